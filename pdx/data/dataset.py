@@ -1,0 +1,37 @@
+"""A table as the models see it."""
+
+from dataclasses import dataclass
+
+from pdx.arrays import Array
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    levels: tuple[str, ...] = ()
+    """A text column's values, sorted; its cells in `X` are positions in this list. Empty for numbers."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    X: Array
+    """Rows by features, float64, NaN where a cell is missing. Nothing is imputed or scaled yet."""
+    features: tuple[Feature, ...]
+    y: Array
+    """Each row's position in `classes`."""
+    classes: tuple[str, ...]
+    """Of two classes, the positive one is last."""
+    people: Array
+    """Each row's position in `subjects`."""
+    subjects: tuple[str, ...]
+    """People in order of first appearance. Where rows are independent, each row's 0-based number."""
+    has_people: bool
+    twins: Array
+    """One code for all rows with identical features, in order of first appearance."""
+    groups: Array
+    """What a split by person keeps together: people, merged where they share an identical row."""
+    notes: tuple[str, ...]
+    """What was left out or assumed, as sentences for the user."""
+    sha256: str
+    """Of the values, labels and grouping, so every intact copy of a table has the same one."""

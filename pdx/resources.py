@@ -1,0 +1,13 @@
+"""Where the shipped configs and data are: inside the package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+_SHIPPED = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
+
+CONFIGS = _SHIPPED / "configs"
+TABLES = {"oxford": _SHIPPED / "data" / "oxford.csv"}
+
+
+def shipped_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(CONFIGS.glob("*.yaml"))}
