@@ -1,0 +1,68 @@
+"""Which table to read, and what its columns mean."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from pdx.resources import TABLES
+from pdx.spec import Spec
+
+ColumnRef = str | int
+Value = str | bool | int | float
+
+
+class DataSpec(Spec):
+    """A table. A column is given by its name, in any letter case, or by its number, counted from 1."""
+
+    path: str
+    """A CSV, TSV, text, xlsx, ARFF or Parquet file, or `oxford` for the shipped table."""
+    name: str | None = None
+    """What reports call the table; by default the file's name."""
+    label: ColumnRef | None = None
+    """The column to predict."""
+    subject: ColumnRef | None = None
+    """The column that says whose recording a row is, or `none` if every row is another person."""
+    subject_pattern: str | None = None
+    """A regular expression that finds the person in that column: its first group, or the whole match."""
+    positive: Value | list[Value] | None = None
+    """The label value, or values, to tell from the rest as the positive class."""
+    negative: Value | list[Value] | None = None
+    """The label value, or values, to tell from the rest as the negative class."""
+    drop: list[ColumnRef] = Field(default_factory=list)
+    """Columns that are not features."""
+    keep: list[ColumnRef] = Field(default_factory=list)
+    """Columns that are features although a guard would stop at them or leave them out."""
+    drop_constant: bool = False
+    """Leave out constant and empty columns instead of stopping at them."""
+    header: int | None = Field(default=None, ge=0)
+    """The line that holds the column names, or 0 if none does; by default it is found."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where the numbers leave it open; the other mark may then group thousands."""
+    encoding: str | None = None
+    """The text encoding, such as `cp1251`, where names come out garbled."""
+    sheet: str | int | None = None
+    """The sheet of a workbook, by name or number; needed where several hold data."""
+    test: str | None = None
+    """A file with an outside cohort to score on."""
+    test_label: ColumnRef | None = None
+    """The label column of that file, if it differs."""
+    test_new_people: bool = False
+    """That file's people are others, even where their ids also occur in the training table."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _know_the_shipped_table(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("path") == "oxford":
+            known = {"label": "status", "subject": "subject"}
+            return given | {key: column for key, column in known.items() if given.get(key) is None}
+        return given
+
+    @property
+    def file(self) -> Path:
+        return TABLES.get(self.path) or Path(self.path)
+
+    @property
+    def subject_column(self) -> ColumnRef | None:
+        """`subject`, unless it says that rows are independent."""
+        return None if str(self.subject).strip().lower() == "none" else self.subject
