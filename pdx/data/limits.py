@@ -1,0 +1,24 @@
+"""Sizes past which a table is refused, all far above real use."""
+
+from pdx.errors import InputError
+
+MAX_BYTES = 4_000_000_000
+MAX_UNPACKED_WORKBOOK_BYTES = 1_000_000_000
+MAX_WORKBOOK_CELLS = 50_000_000
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 100_000
+MAX_CELLS = 500_000_000
+MAX_LEVELS = 1_000
+MAX_CLASSES = 50
+MAX_MAGNITUDE = 1e150  # its square is still a finite float
+
+
+def check_size(source: str, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"{source}: {count:,} {what} are past the limit of {limit:,}. Use a part of it.")
+
+
+def check_shape(source: str, rows: int, columns: int) -> None:
+    check_size(source, rows, MAX_ROWS, "rows")
+    check_size(source, columns, MAX_COLUMNS, "columns")
+    check_size(source, rows * columns, MAX_CELLS, "cells")
