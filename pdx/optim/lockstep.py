@@ -1,0 +1,102 @@
+"""Batching for a scheme that was written for one problem.
+
+The scheme is handed `Lanes`, which look like one problem's vectors and numbers but hold every problem's.
+They allow only operations that keep the problems apart. Anything else, such as an `if` or an index, raises
+`Unbatchable`, and the driver then solves the problems one at a time.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from pdx.arrays import Array
+from pdx.optim.formula import Schedule
+from pdx.optim.problem import Problem
+from pdx.optim.proximal import inner, norm
+from pdx.optim.schemes import Iterates, Scheme
+
+
+class Unbatchable(BaseException):
+    """Not an Exception, so that a scheme's own `except` cannot swallow it."""
+
+
+def _refuse(*_: object, **__: object) -> NoReturn:
+    raise Unbatchable
+
+
+class Lanes(NDArrayOperatorsMixin):
+    """A vector (problems × weights) or a number (problems × 1) for each problem."""
+
+    def __init__(self, data: Array) -> None:
+        self._data = data
+
+    __array__ = __bool__ = __float__ = __int__ = __index__ = __len__ = __iter__ = _refuse
+    __getattr__ = __getitem__ = __setitem__ = __format__ = _refuse
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> "Lanes":
+        if method != "__call__" or options or ufunc.nout != 1:
+            raise Unbatchable
+        if ufunc is np.matmul:
+            return Lanes(inner(*map(_vectors, inputs)))
+        return _refuse() if ufunc.signature else Lanes(ufunc(*map(_unwrap, inputs)))
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> "Lanes":
+        if options or (function, len(arguments)) not in _SEPARABLE:
+            raise Unbatchable
+        return Lanes(_SEPARABLE[function, len(arguments)](*arguments))
+
+    def copy(self) -> "Lanes":
+        return self  # nothing can change Lanes in place
+
+
+def _unwrap(value: Any) -> Any:
+    if isinstance(value, Lanes):
+        return value._data
+    return value if np.ndim(value) <= 1 else _refuse()
+
+
+def _vectors(value: Any) -> Array:
+    return value._data if isinstance(value, Lanes) and value._data.shape[1] > 1 else _refuse()
+
+
+_SEPARABLE: dict[tuple[Any, int], Callable[..., Array]] = {
+    (np.linalg.norm, 1): lambda v: norm(_vectors(v)),
+    (np.dot, 2): lambda u, v: inner(_vectors(u), _vectors(v)),
+    (np.sum, 1): lambda v: _vectors(v).sum(axis=1, keepdims=True),
+    (np.where, 3): lambda *choice: np.where(*map(_unwrap, choice)),
+    (np.zeros_like, 1): lambda v: np.zeros_like(_unwrap(v)),
+}
+
+
+class _Facade:
+    """The documented face of a Problem, on Lanes."""
+
+    __getattr__ = _refuse
+
+    def __init__(self, batch: Problem) -> None:
+        self._batch, self.L = batch, Lanes(batch.L)
+
+    def gradient(self, w: Lanes) -> Lanes:
+        return Lanes(self._batch.gradient(_vectors(w)))
+
+    def loss(self, w: Lanes) -> Lanes:
+        return Lanes(self._batch.loss(_vectors(w))[:, None])
+
+    def prox(self, v: Lanes, tau: Any) -> Lanes:
+        return Lanes(self._batch.prox(_vectors(v), _unwrap(tau)))
+
+    def project(self, v: Lanes) -> Lanes:
+        return Lanes(self._batch.project(_vectors(v)))
+
+
+def iterates(scheme: Scheme, batch: Problem, starts: Array, arguments: Mapping[str, Any]) -> Iterates:
+    def in_lanes(schedule: Schedule) -> Callable[[int], Any]:
+        return (lambda k: Lanes(schedule(k))) if np.ndim(schedule(1)) else schedule
+
+    given = {name: in_lanes(value) if isinstance(value, Schedule) else value for name, value in arguments.items()}
+    try:
+        yield from map(_vectors, scheme(_Facade(batch), Lanes(starts), **given))
+    except Exception as error:  # alone, the scheme will work or show its real mistake
+        raise Unbatchable from error

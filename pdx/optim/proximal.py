@@ -1,0 +1,91 @@
+"""Penalties with their proximal maps, and constraint sets with their projections.
+
+Weights lie along the last axis; any axes before it are separate problems.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pdx.arrays import Array
+
+
+def inner(u: Array, v: Array) -> Array:
+    """⟨u, v⟩ for each problem, shaped to multiply its weights."""
+    return np.vecdot(u, v)[..., None]
+
+
+def norm(v: Array) -> Array:
+    return np.sqrt(inner(v, v))
+
+
+def _soft_threshold(threshold: Any) -> Callable[[Array], Array]:
+    below = -threshold
+    return lambda v: v - np.minimum(np.maximum(v, below), threshold)
+
+
+@dataclass(frozen=True)
+class L1:
+    """λ‖w‖₁"""
+
+    weight: float
+
+    def __call__(self, w: Array) -> Array:
+        return self.weight * np.abs(w).sum(axis=-1)
+
+    def prox(self, tau: Any) -> Callable[[Array], Array]:
+        return _soft_threshold(tau * self.weight)
+
+
+@dataclass(frozen=True)
+class L2:
+    """λ‖w‖₂²"""
+
+    weight: float
+
+    def __call__(self, w: Array) -> Array:
+        return self.weight * np.vecdot(w, w)
+
+    def prox(self, tau: Any) -> Callable[[Array], Array]:
+        factor = 1 / (1 + 2 * tau * self.weight)
+        return lambda v: factor * v
+
+
+@dataclass(frozen=True)
+class L1Ball:
+    """‖w‖₁ ≤ bound"""
+
+    bound: float
+
+    def size(self, w: Array) -> Array:
+        return np.abs(w).sum(axis=-1, keepdims=True)
+
+    def project(self, v: Array) -> Array:
+        outside = self.size(v) > self.bound
+        if not outside.any():
+            return v
+        # The threshold that lands on the ball is the largest mean excess of the j largest entries.
+        excess = np.sort(np.abs(v))[..., ::-1].cumsum(axis=-1) - self.bound
+        threshold = (excess / np.arange(1.0, v.shape[-1] + 1)).max(axis=-1, keepdims=True)
+        return _soft_threshold(threshold * outside)(v)
+
+
+@dataclass(frozen=True)
+class L2Ball:
+    """‖w‖₂² ≤ bound, so the radius is √bound."""
+
+    bound: float
+
+    def size(self, w: Array) -> Array:
+        return inner(w, w)
+
+    def project(self, v: Array) -> Array:
+        return v * np.sqrt(self.bound / np.maximum(self.size(v), self.bound))
+
+
+Penalty = L1 | L2
+Ball = L1Ball | L2Ball
+PENALTIES: dict[str, type[Penalty]] = {"l1": L1, "l2": L2}
+BALLS: dict[str, type[Ball]] = {"l1": L1Ball, "l2": L2Ball}

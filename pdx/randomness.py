@@ -1,0 +1,15 @@
+"""Random numbers that depend on names, never on order, job count or library version."""
+
+from hashlib import sha256
+
+import numpy as np
+
+
+def derive(*names: object) -> int:
+    """A 32-bit seed for whatever these names denote."""
+    return int.from_bytes(sha256("/".join(map(str, names)).encode()).digest()[:4])
+
+
+def stream(*names: object) -> np.random.RandomState:
+    # NumPy freezes RandomState's methods and PCG64's bits; Generator's methods may change.
+    return np.random.RandomState(np.random.PCG64(derive(*names)))
