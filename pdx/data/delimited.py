@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from itertools import islice
+from math import inf
 
 import pyarrow as pa
 import pyarrow.csv
@@ -23,8 +24,13 @@ _SAMPLE_BYTES = 200_000
 
 def to_utf8(data: bytes, spec: DataSpec) -> tuple[bytes, str]:
     """The text with plain line ends, and the encoding that it had."""
-    match = from_bytes(data, cp_isolation=[spec.encoding] if spec.encoding else _USUAL_ENCODINGS, threshold=1)
-    best = match.best()
+    # The detector ranks by how much a text reads like prose, which says little here: valid UTF-8 comes first.
+    matches = from_bytes(
+        data, cp_isolation=[spec.encoding] if spec.encoding else _USUAL_ENCODINGS, threshold=inf
+    )
+    best = next(
+        (match for match in matches if match.encoding == "utf_8" and b"\0" not in data), matches.best()
+    )
     if best is not None and best.encoding not in ("utf_8", "ascii"):
         data = str(best).encode()
     if best is None or b"\0" in data:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 import zipfile
 from typing import Any
 
@@ -25,17 +26,23 @@ def workbook_as_csv(data: bytes, spec: DataSpec) -> bytes:
         if data.startswith(b"PK"):
             _check_workbook_size(data, spec.path)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # on merged cells, unused
+            sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
     except InputError:
         raise
     except Exception as error:  # a damaged archive fails in a dozen ways
         raise InputError(
             f"{spec.path}: the workbook is cut off or damaged ({error}). Save it again."
         ) from None
+
+    def as_text(cell: object) -> object:
+        return (
+            repr(cell).removesuffix(".0").replace(".", spec.decimal or ".") if type(cell) is float else cell
+        )
+
+    rows = _choose_sheet(sheets, spec).to_python(skip_empty_area=False)
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        _choose_sheet(sheets, spec).to_python(skip_empty_area=False)
-    )
+    csv.writer(text, lineterminator="\n").writerows(map(as_text, row) for row in rows)
     return text.getvalue().replace("\r", "").encode()
 
 
@@ -55,7 +62,7 @@ def _check_workbook_size(data: bytes, source: str) -> None:
 
 
 def _choose_sheet(sheets: dict[str, Any], spec: DataSpec) -> Any:
-    if spec.sheet is None:
+    if spec.sheet is None or len(sheets) == 1:
         filled = [name for name, sheet in sheets.items() if sheet.height > 1 and sheet.width > 1]
         if len(filled) > 1:
             raise InputError(f"{spec.path}: several sheets hold data ({listing(filled)}). Add --sheet NAME.")

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -35,8 +36,8 @@ class Layout:
 
 
 def fold(text: object) -> str:
-    """Text with its letter case and spacing made irrelevant."""
-    return " ".join(str(text).split()).casefold()
+    """Text with its letter case, spacing and Unicode form made irrelevant."""
+    return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold()
 
 
 def split(lines: list[str], separator: str, quote: str = '"') -> Rows:
@@ -116,7 +117,8 @@ def _names_columns(row: list[str], below: Rows, has_numbers: bool, spec: DataSpe
     if not has_numbers:
         return not any(cell == other[j] for other in below for j, cell in enumerate(row))
     names = row if row[0] else row[1:]
-    return len(names) > 3 and any(names == [str(j + base) for j in range(len(names))] for base in (0, 1))
+    counts_up = any(names == [str(j + base) for j in range(len(names))] for base in (0, 1))
+    return counts_up and len(names) > 3 and bool(below)  # as pandas names columns
 
 
 def find_decimal(source: str, rows: Rows, first_line: int, separator: str) -> str:

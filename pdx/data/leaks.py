@@ -18,6 +18,7 @@ _RECORDING_NAME = re.compile(
     r"(row|record|recording|rec|sample|file|trial|take|rep|repetition|replicate|session|visit)"
     rf"{_SUFFIX}?|index|idx|no|nr|sno|unnamed\d+|(index)?level0|(file)?path|uuid|samplecodenumber"
 )
+_DATE_NAME = re.compile(r"(^|[\W_])(date|datetime|timestamp)($|[\W_])", re.I)
 _ID_WORD = re.compile(r"(^|[\W_])(?i:id)($|[\W_])|[a-z]I[dD]$")
 FALSE_ALARMS = 0.001  # the share of tables in which chance alone may pass for a leak
 _SAMPLE_ROWS = 300
@@ -40,7 +41,7 @@ def identify(column: Column, y: Array | None) -> Identifier | None:
         )
     if _ID_WORD.search(column.header):
         return Identifier("an id", may_be_person=True)
-    if column.kind == "date":
+    if column.kind == "date" or _DATE_NAME.search(column.header):
         return Identifier("a date or a time")
     if column.kind == "text":
         if _groups(column, y):
@@ -61,7 +62,7 @@ def _identify_integers(column: Column, y: Array | None) -> Identifier | None:
     leads = column.number == 1 and not column.header
     if distinct == rows:
         counts_up = (steps > 0).all() and (rows >= 20 or (gapless and rows >= 5))
-        if counts_up or (rows >= 10 and (gapless or leads)):
+        if counts_up or (gapless and rows >= 10) or (leads and rows >= 30):
             return Identifier("a row number")
     elif leads and rows >= 20 and low >= 10_000 and 2 * distinct > rows:
         return Identifier("an id", may_be_person=True)
@@ -77,14 +78,16 @@ def _identify_integers(column: Column, y: Array | None) -> Identifier | None:
 def _groups(column: Column, y: Array | None) -> bool:
     """Whether the column parts the rows as people do: into many small groups, mostly of one diagnosis."""
     values = column.values
-    distinct = len(np.unique(values))
+    sizes = np.unique(values, return_counts=True)[1]
+    distinct = len(sizes)
     if distinct < 8 or 3 * distinct > 2 * len(values) or np.isnan(values).any():
         return False
     in_runs = np.count_nonzero(np.diff(values)) + 1 == distinct
+    even = 2 * sizes.min() >= sizes.max()  # unlike the runs of a table that is sorted by age
     if y is None:
-        return bool(in_runs)
+        return bool(in_runs and (even or column.kind == "text"))
     mixed = len(np.unique(values + 1j * y)) - distinct
-    if in_runs and (10 * mixed <= distinct or not column.header):
+    if in_runs and (10 * mixed <= distinct or (even and not column.header)):
         return True
     return mixed == 0 and _beyond_chance(distinct * log(y.max() + 1), np.bincount(y), tries=1)
 

@@ -90,8 +90,8 @@ def load_cohort(spec: DataSpec, training: Dataset) -> Dataset:
     X, notes = encode(table, match.features, training.features)
     if (seen := np.isin(fingerprints(X), fingerprints(training.X))).any():
         raise InputError(
-            f"{table.place(int(seen.argmax()))}: this row is also in {spec.path} ({seen.sum()} of {len(X)} are). "
-            "An outside cohort must be new; delete those rows from one of the files."
+            f"{table.place(int(seen.argmax()))}: this row is also in {spec.path} ({seen.sum()} of {len(X)} "
+            "rows are). An outside cohort must be new; delete those rows from one of the files."
         )
     y = match_classes(table, label, spec, training.classes)
     people = read_people(table, match.subject, spec.subject_pattern)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pdx.data import formats
+from pdx.data import formats, limits
 from pdx.data.delimited import read_delimited, to_utf8
 from pdx.data.layout import Layout, fold
-from pdx.data.limits import MAX_BYTES, check_size
 from pdx.data.spec import DataSpec
 from pdx.data.table import Column, Table
 from pdx.errors import InputError
@@ -19,15 +18,25 @@ from pdx.errors import InputError
 def read(spec: DataSpec, frame: Any = None) -> Table:
     if frame is not None:
         cells = formats.read_frame(frame, spec.path)
-        return _table(spec, Layout("DataFrame"), cells.column_names, cells, 1)
+        return _table(spec, Layout("DataFrame"), cells.column_names, _contiguous(cells.columns), 1)
     try:
-        table = _table(spec, *_read_file(spec))
+        layout, names, cells, first_line = _read_file(spec)
     except csv.Error as error:
         raise InputError(
             f"{spec.path}: this is not a table ({error}). Check its quotes and format."
         ) from None
+    chunked = cells.columns
+    del cells
+    return _table(spec, layout, names, _contiguous(chunked), first_line)
+
+
+def _contiguous(chunked: list[pa.ChunkedArray]) -> list[pa.Array]:
+    """Empties the list as it goes, so that the table is never in memory twice."""
+    arrays = []
+    while chunked:
+        arrays.append(chunked.pop().combine_chunks())
     pa.default_memory_pool().release_unused()
-    return table
+    return arrays[::-1]
 
 
 def _read_file(spec: DataSpec) -> tuple[Layout, list[str], pa.Table, int]:
@@ -56,23 +65,23 @@ def _read_bytes(spec: DataSpec) -> bytes:
             raise InputError(f"{spec.path}: this is a folder. Name the table's file.")
         if spec.file.exists() and not spec.file.is_file():
             raise InputError(f"{spec.path}: this is not an ordinary file. Save the table to one first.")
-        check_size(spec.path, spec.file.stat().st_size, MAX_BYTES, "bytes")
+        limits.check_size(spec.path, spec.file.stat().st_size, limits.MAX_BYTES, "bytes")
         return spec.file.read_bytes()
     except OSError as error:
         raise InputError(f"{spec.path}: {error.strerror}. Check the path and its permissions.") from None
 
 
-def _table(spec: DataSpec, layout: Layout, names: list[str], cells: pa.Table, first_line: int) -> Table:
-    def columns_of(cells: pa.Table) -> list[Column]:
+def _table(spec: DataSpec, layout: Layout, names: list[str], cells: list[pa.Array], first_line: int) -> Table:
+    def columns_of(cells: list[pa.Array]) -> list[Column]:
         return [
             Column(" ".join(name.split()), number, values, layout.decimal, spec.decimal is not None)
-            for number, (name, values) in enumerate(zip(names, cells.columns, strict=True), 1)
+            for number, (name, values) in enumerate(zip(names, cells, strict=True), 1)
         ]
 
-    if not len(cells) or not names:
+    if not cells or not len(cells[0]):
         raise InputError(f"{spec.path}: the table is empty. Give one with a row for each recording.")
     columns = columns_of(cells)
-    empty = np.ones(len(cells), bool)
+    empty = np.ones(len(cells[0]), bool)
     for column in columns:
         empty &= np.isnan(column.values)
         if not empty.any():
@@ -81,7 +90,8 @@ def _table(spec: DataSpec, layout: Layout, names: list[str], cells: pa.Table, fi
         if empty.all():
             raise InputError(f"{spec.path}: every cell is empty. Give a table with a row for each recording.")
         bits = pa.py_buffer(np.packbits(~empty, bitorder="little"))
-        columns = columns_of(cells.filter(pa.Array.from_buffers(pa.bool_(), len(cells), [None, bits])))
+        filled = pa.Array.from_buffers(pa.bool_(), len(empty), [None, bits])
+        columns = columns_of([values.filter(filled) for values in cells])
     table = Table(spec.path, layout, columns, np.flatnonzero(~empty) + first_line)
     for column in columns:
         if (other := table.by_name[fold(column.name)]) is not column:

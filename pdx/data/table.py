@@ -20,9 +20,8 @@ _DATE = re.compile(
 _MEANT_AS_NUMBER = re.compile(r"\W{0,3}\d[\d.,' ]*(e[-+]?\d+)?(\W| \D+)?|\d*[.,]\d+\D+", re.I)
 
 
-def to_numpy(cells: pa.ChunkedArray | pa.Array, dtype: type, missing: float) -> Array:
+def to_numpy(array: pa.Array, dtype: type, missing: float) -> Array:
     """Read from the buffers, since pyarrow's own conversions take a second to import pandas."""
-    array = pa.concat_arrays(cells.chunks) if isinstance(cells, pa.ChunkedArray) else cells
     span = slice(array.offset, array.offset + len(array))
     validity, data = array.buffers()
     values: Array = np.frombuffer(data, dtype, count=span.stop)[span]
@@ -48,7 +47,7 @@ class Words:
         spellings: list[str] = []
         moved = []
         for text in texts:
-            moved.append(positions.setdefault(text.casefold(), len(spellings)))
+            moved.append(positions.setdefault(fold(text), len(spellings)))
             if moved[-1] == len(spellings):
                 spellings.append(text)
         return cls(np.array([*moved, -1])[codes], spellings)
@@ -60,7 +59,8 @@ class Words:
 def tidy(text: str) -> str:
     """Without stray spaces and quotes, and 1.0 as 1, which is all that tells a spreadsheet's copy apart."""
     text = " ".join(text.split()).strip("\"'")
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text) if text.endswith("0") else text
+    whole = text.endswith("0") and re.fullmatch(r"(-?\d+)[.,](?!000$)0+", text)  # 2,000 may be thousands
+    return whole[1] if whole else text
 
 
 def number_pattern(decimal: str, grouped: bool) -> re.Pattern[str]:
@@ -74,7 +74,7 @@ class Column:
     header: str
     """Empty where the file gives no name."""
     number: int
-    cells: pa.ChunkedArray
+    cells: pa.Array
     """Floats or strings."""
     decimal: str = "."
     decimal_is_given: bool = False
@@ -93,7 +93,7 @@ class Column:
 
     @cached_property
     def words(self) -> Words:
-        encoded = self.cells.combine_chunks().dictionary_encode()
+        encoded = self.cells.dictionary_encode()
         texts = [tidy(str(value)) for value in encoded.dictionary.to_pylist()]
         return Words.merged(to_numpy(encoded.indices, np.int32, -1), texts)
 
