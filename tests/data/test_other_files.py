@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from pdx.data import load, load_cohort, load_new
+from pdx.errors import InputError
+
+NAMED = "id,a,sex,y\n1,0.5,f,healthy\n1,1.5,f,healthy\n2,2.5,m,PD\n"
+UNNAMED = "1,0.5,4,30,0\n1,1.5,5,31,0\n2,2.5,3,32,1\n"
+BY_NUMBER = {"label": 5, "subject": 1, "drop": [4]}
+
+
+@pytest.fixture
+def cohort(table):
+    def read(training, text, **options):
+        spec = table(training, **{"subject": "id", "test": table(text, "test.csv").path, **options})
+        return load_cohort(spec, load(spec))
+
+    return read
+
+
+@pytest.fixture
+def new_rows(table):
+    def read(training, text, **options):
+        spec = table(training, **{"subject": "id", **options})
+        return load_new(spec.model_copy(update={"path": table(text, "new.csv").path}), load(spec).features)
+
+    return read
+
+
+def test_a_cohort_is_matched_by_name_and_may_hold_one_class(cohort):
+    data = cohort(NAMED, "dx,SEX,extra,A,id\npd,M,1,7.5,8\npd,F,2,8.5,9\n", test_label="dx")
+    assert data.X.tolist() == [[7.5, 1], [8.5, 0]]
+    assert (data.y.tolist(), data.classes, data.subjects) == ([1, 1], ("healthy", "PD"), ("8", "9"))
+
+
+@pytest.mark.parametrize("row", ["9,7.5,6,33,1", "9,7.5,6,1"])
+def test_a_cohort_without_a_header_may_lack_the_dropped_columns(cohort, row):
+    data = cohort(UNNAMED, row, **BY_NUMBER)
+    assert (data.X.tolist(), data.y.tolist()) == ([[7.5, 6]], [1])
+
+
+def test_the_rest_takes_in_values_that_training_lacked(cohort):
+    data = cohort("id,a,y\n1,1,0\n2,2,1\n3,3,2\n", "id,a,y\n7,7,4\n8,8,0\n", negative=0)
+    assert data.y.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,a,sex,y\n8,9,f,PD\n9,2.50,M,PD\n", "line 3: this row is also in"),
+        ("id,a,sex,y\n02,9,f,PD\n", "--test-new-people"),
+        ("id,a,sex,y\n8,9,f,1\n", "'1' is not a class"),
+        ("id,a,y\n8,9,PD\n", "missing: sex"),
+        ("id,a,sex\n8,9,f\n", "--test-label"),
+        ("a,sex,y\n9,f,PD\n", "no column 'id'"),
+    ],
+)
+def test_bad_cohorts(cohort, text, message):
+    with pytest.raises(InputError, match=message):
+        cohort(NAMED, text)
+
+
+def test_shared_ids_may_be_other_people(cohort):
+    assert cohort(NAMED, "id,a,sex,y\n2,9,f,PD\n", test_new_people=True).subjects == ("2",)
+    assert "other people" in cohort(NAMED, "id,a,sex,y\n1,8,f,PD\n2,9,f,PD\n").notes[0]
+
+
+def test_one_new_row_without_label_or_person(new_rows):
+    rows = new_rows(NAMED, "Sex,remark,A\nother,x,7.5\n")
+    assert_array_equal(rows.X, [[7.5, np.nan]])
+    assert (rows.has_people, rows.subjects) == (False, ("0",))
+    assert "'other'" in rows.notes[0]
+
+
+@pytest.mark.parametrize("row", ["9,7.5,6,33,1", "9,7.5,6,33", "9,7.5,6", "7.5,6"])
+def test_new_rows_by_position(new_rows, row):
+    rows = new_rows(UNNAMED, row, **BY_NUMBER)
+    assert (rows.X.tolist(), rows.has_people) == ([[7.5, 6]], row.startswith("9"))
+
+
+def test_bad_new_rows(new_rows):
+    with pytest.raises(InputError, match="cannot be matched by position"):
+        new_rows(UNNAMED, "1,2,3,4,5,6,7", **BY_NUMBER)
+    with pytest.raises(InputError, match="line 2, column 'a': 'high' is not a number"):
+        new_rows(NAMED, "a,sex\nhigh,f\n")
