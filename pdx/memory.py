@@ -10,9 +10,10 @@ def spare_numbers() -> int:
     return int(psutil.virtual_memory().total) // 16
 
 
-def require(numbers: float, what: str, remedy: str) -> None:
+def require(numbers: float, what: str, remedy: str) -> float:
     if numbers > spare_numbers():
         raise InputError(
             f"{what} needs about {numbers * 8 / 2**30:,.0f} GiB of memory, and pdx uses at most "
             f"{spare_numbers() * 8 / 2**30:,.0f} GiB on this machine. {remedy}"
         )
+    return numbers

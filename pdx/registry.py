@@ -44,8 +44,9 @@ class Registry:
                 raise InputError(f"the {self.kind} {name} needs a value for {key!r}")
         return arguments
 
-    def summary(self, name: str) -> str:
-        return (self[name].__doc__ or "").strip().partition("\n")[0]
+
+def summary(documented: object) -> str:
+    return (documented.__doc__ or "").strip().partition("\n")[0]
 
 
 @lru_cache(maxsize=256)

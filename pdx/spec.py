@@ -1,10 +1,13 @@
 """The base of every block of a config."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from pdx.errors import unknown
+from pdx.errors import InputError, unknown
 
 
 class Spec(BaseModel):
@@ -33,3 +36,47 @@ class Spec(BaseModel):
                 if key not in allowed:
                     raise unknown("key", key, allowed)
         return given
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Give any fault in settings one message that starts with their place."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{place}: {_explain(error)}") from None
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error.__cause__
+
+
+def _explain(error: ValidationError) -> str:
+    """The first fault, as `key: what is wrong`. A key that takes several kinds of value lists them all."""
+    first, *others = error.errors()
+    path = _keys(first["loc"])
+    alike = [first, *(fault for fault in others if _keys(fault["loc"])[: len(path)] == path)]
+    deepest = max(alike, key=lambda fault: (fault["type"] == "value_error", len(_keys(fault["loc"]))))
+    if deepest["type"] == "value_error":
+        reason = str(deepest["ctx"]["error"])
+    elif deepest["type"] == "missing":
+        reason = "this key is required"
+    else:
+        wishes = (
+            "a block of keys"
+            if fault["type"] == "model_type"
+            else fault["msg"].removeprefix("Input should be ")
+            for fault in alike
+            if _keys(fault["loc"]) == _keys(deepest["loc"])
+        )
+        lead = "must be " if deepest["msg"].startswith("Input should be") else ""
+        reason = f"{lead}{', or '.join(dict.fromkeys(wishes))}, not {deepest['input']!r:.60}"
+        reason = (
+            reason.replace("a valid boolean", "true or false")
+            .replace("a valid ", "a ")
+            .replace("a integer", "an integer")
+        )
+    return ": ".join(filter(None, [".".join(_keys(deepest["loc"])), reason]))
+
+
+def _keys(location: tuple[int | str, ...]) -> list[str]:
+    """Without the names that pydantic gives to the members of a union."""
+    return [str(part) for part in location if not re.search(r"[\[-]|^(int|float|str|bool|Range)$", str(part))]

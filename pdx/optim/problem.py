@@ -32,6 +32,7 @@ class Problem:
     gradients: int = field(default=0, init=False)
     """How many gradients have been taken."""
     projections: int = field(default=0, init=False)
+    """How often a scheme has asked for P_C, which shows whether it heeds the constraint."""
 
     @classmethod
     def of(cls, A: Array, B: Array, penalty: Penalty, constraint: Ball | None = None) -> "Problem":
@@ -82,6 +83,10 @@ class Problem:
         self.projections += 1
         return v if self.constraint is None else self.constraint.project(v)
 
+    def nearest_feasible(self, v: Array) -> Array:
+        """P_C for those who watch a scheme, and so are not counted."""
+        return v if self.constraint is None else self.constraint.project(v)
+
     def forward_backward(self, tau: Schedule) -> Step:
         """T(w, k) = J_τ(w − τ∇f(w)) with τ = tau(k)."""
         if not tau.constant:
@@ -104,7 +109,7 @@ class Problem:
         It is the length of a projected proximal gradient step, over the step size and ‖AᵀB‖.
         """
         tau = 1 / (np.trace(self.gram) or 1)
-        moved = self.project(self.prox(w - tau * (w @ self.gram - self.moment), tau))
+        moved = self.nearest_feasible(self.prox(w - tau * (w @ self.gram - self.moment), tau))
         return np.linalg.norm(w - moved, axis=-1) / (tau * (np.linalg.norm(self.moment) or 1))
 
 

@@ -1,0 +1,65 @@
+title: GA paper, Table 4
+paper:
+  citation: Avci and Dogantekin (2016), doi:10.1155/2016/5264743
+  cases: [64, 67]  # it says 192 rows, and the file has 195
+
+data: oxford
+# The paper's other two protocols: --set split.train=100, and --set split.train=0.4 --repeats 3
+split: {method: holdout, by: recording, train: 128}
+repeats: 100
+
+defaults: {scale: minmax}
+models:
+  - name: Wavelet
+    model: kernel_elm
+    kernel: wavelet
+    E: 1
+    rows:
+      - {name: "6, 5, 12, 74", w: 6, x: 5, y: 12, centres: 74, published: {accuracy: 96.32}}
+      - {name: "15, 3, 10, 86", w: 15, x: 3, y: 10, centres: 86, published: {accuracy: 96.81}}
+      - {name: "9, 4, 17, 23", w: 9, x: 4, y: 17, centres: 23, published: {accuracy: 95.46}}
+      - {name: "5, 4, 12, 42", w: 5, x: 4, y: 12, centres: 42, published: {accuracy: 95.28}}
+  - name: Poly
+    model: kernel_elm
+    kernel: polynomial
+    degree: 2
+    c: 1
+    E: 1
+    rows:
+      - {name: 76, centres: 76, published: {accuracy: 89.31}}
+      - {name: 56, centres: 56, published: {accuracy: 83.85}}
+  - model: elm
+    weight_range: 1
+    lambda: 0.5  # the paper's equation (4) with E = 1
+    rows:
+      - {name: Hard limit 142, activation: hardlim, nodes: 142, published: {accuracy: 83.22}}
+      - {name: Tangent sigmoid 164, activation: tansig, nodes: 164, published: {accuracy: 91.75}}
+      - {name: Tangent sigmoid 242, activation: tansig, nodes: 242, published: {accuracy: 91.64}}
+      - {name: Sigmoid 265, activation: sigmoid, nodes: 265, published: {accuracy: 92.28}}
+      - {name: Radial basis 108, activation: radbas, nodes: 108, published: {accuracy: 87.62}}
+      - {name: Radial basis 356, activation: radbas, nodes: 356, published: {accuracy: 91.54}}
+      - {name: Radial basis 462, activation: radbas, nodes: 462, published: {accuracy: 93.45}}
+  - name: GA search,
+    model: ga_wavelet_elm
+    E: 1
+    rows:
+      - {name: training, fitness: training, published: {accuracy: 96.81}}
+      - {name: cross-validated, fitness: cross_validated}
+  - {name: "Wavelet 15, 3, 10, 86, E tuned", model: kernel_elm, kernel: wavelet, w: 15, x: 3, y: 10, centres: 86, E: auto}
+  - {name: Always PD, model: majority}
+
+claims:
+  - text: The GA's wavelet ELM classifies better than the best printed classic ELM.
+    model: GA search, training
+    beats: [Radial basis 462]
+
+report:
+  metric: accuracy
+  columns: [accuracy, sensitivity, specificity, auc]
+  show: [scores]
+  assumptions:
+    - A wavelet row's name gives w, x, y and the number of hidden neurons. We read those as random training rows that serve as the kernel's centres.
+    - The paper gives no coefficient E, so every row has E = 1; one extra row tunes it on the training rows.
+    - Poly is the kernel (u·v + 1)² on that many centres.
+    - The GA has 40 individuals, 30 generations, tournaments of 3, one-point crossover at 0.8 and a mutation rate of 0.05 a bit.
+    - Ties in training accuracy go to fewer centres, then to less training error.

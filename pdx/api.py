@@ -1,0 +1,91 @@
+"""Running experiments from Python. The command line calls these too."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pdx import config as configs
+from pdx.config import Config
+from pdx.errors import InputError
+from pdx.runner import experiment
+from pdx.store.results import Results, read_manifest
+
+RESULTS = Path("results")
+DEFAULT_MODELS = ("majority", "logistic", "svm", "random_forest", "elm", "auto")
+_TUNED = {"elm": {"lambda": "auto"}}
+"""A table of unknown size and noise has no good fixed λ."""
+
+
+def run(
+    config: str | Path | Mapping[str, Any],
+    out: str | Path | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Results:
+    """Run a config: a file, a shipped config's name, or a dict. `overrides` is what `--set` gives."""
+    if isinstance(config, Mapping):
+        built = configs.build({"name": "experiment", **config}, overrides)
+    else:
+        built = configs.load(config, overrides)
+    return experiment.run(built, Path(out or RESULTS / built.name), jobs=jobs, scheduler=scheduler)
+
+
+def evaluate(
+    data: Any,
+    out: str | Path | None = None,
+    *,
+    models: Sequence[str | Mapping[str, Any]] = DEFAULT_MODELS,
+    overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **table: Any,
+) -> Results:
+    """Cross-validate models by person on a file or a DataFrame. `table` holds `label`, `subject` and the like."""
+    path, frame = path_and_frame(data)
+    built = evaluation_config({"path": path} | table, models, overrides)
+    if not out:
+        built = unclaimed(built, reuse=frame is None)
+    return experiment.run(
+        built, Path(out or RESULTS / built.name), jobs=jobs, scheduler=scheduler, frame=frame
+    )
+
+
+def path_and_frame(data: Any) -> tuple[str, Any]:
+    return (str(data), None) if isinstance(data, str | Path) else ("DataFrame", data)
+
+
+def evaluation_config(
+    table: dict[str, Any], models: Sequence[str | Mapping[str, Any]], overrides: Mapping[str, Any] | None
+) -> Config:
+    stem = Path(table["path"]).stem
+    given = {
+        "name": "evaluate_" + re.sub(r"[^\w.-]", "_", stem)[:80],
+        "title": f"How well do models predict {table.get('label', 'the label')} in {stem}?",
+        "data": table,
+        "split": {},
+        "models": [
+            {"model": model} | _TUNED.get(model, {}) if isinstance(model, str) else model for model in models
+        ],
+        "report": {
+            "columns": ["auc", "accuracy", "sensitivity", "specificity"],
+            "show": ["scores", "roc", "confusion"],
+        },
+    }
+    return configs.build(given, overrides, source="options")
+
+
+def unclaimed(config: Config, *, reuse: bool = True) -> Config:
+    """Renamed so that its folder is new or holds this same evaluation. Another one's results are never replaced."""
+    names = (config.name + f"_{number}" * (number > 1) for number in count(1))
+    while (folder := RESULTS / (name := next(names))).exists():
+        try:
+            earlier = read_manifest(folder)["config"]
+        except InputError:
+            continue
+        if reuse and earlier == {"repeats": earlier["repeats"]} | config.resolved() | {"name": name}:
+            break
+    return config.model_copy(update={"name": name})

@@ -1,0 +1,1 @@
+"""Splits, metrics and statistics. Nothing here knows about models."""

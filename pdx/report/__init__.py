@@ -1,0 +1,1 @@
+"""Tables, figures and pages, made from result folders. Nothing here trains a model."""

@@ -1,0 +1,192 @@
+"""Tables and figures about the solvers: their parameters, their way to the optimum, and sweeps."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdx.report import plots
+from pdx.report.blocks import UNDEFINED, Figure, Table, amount, in_sentence, label
+from pdx.report.figures import MOST_SERIES, mean_band
+from pdx.report.scores import Entry, cell
+from pdx.store.results import Results
+
+_SYMBOLS = {"sigma": "σ", "alpha": "α(k)", "beta": "β(k)", "tau": "τ(k)", "lambda": "λ", "bound": "bound"}
+_NAMES = {"model", "solver", "kernel", "activation"}
+
+
+def _text(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def parameters(results: Results) -> Table:
+    rows = [row for row in results.config["models"] if row["model"] == "elm"]
+    cells = [[row["name"], *(_text(row.get(key, UNDEFINED)) for key in _SYMBOLS)] for row in rows]
+    note = "k is the iteration, and L is ‖A‖², the square of the spectral norm."
+    return Table("The solvers' parameters", ["Model", *_SYMBOLS.values()], cells, [note])
+
+
+def chosen(results: Results) -> Table | None:
+    rows = []
+    for entry in results.entries:
+        choices = pd.DataFrame(
+            [json.loads(text) for text in results.rows_of("fits", entry)["chosen"].dropna()]
+        )
+        if described := [f"{key} {_typical(values)}" for key, values in choices.items()]:
+            rows.append([entry["model"], "; ".join(described)])
+    note = "The median and the range over the fits, or the commonest choice. fits.csv has each fit's."
+    return (
+        Table("Settings chosen on the training rows", ["Model", "Chosen"], rows, [note], (0, 1))
+        if rows
+        else None
+    )
+
+
+def _typical(values: pd.Series) -> str:
+    if not pd.api.types.is_any_real_numeric_dtype(values):
+        return values.map(str).mode()[0]
+    spread = f" ({amount(values.min())} to {amount(values.max())})" if values.nunique() > 1 else ""
+    return amount(values.median()) + spread
+
+
+def _swept_keys(settings: dict[str, Any]) -> list[str]:
+    return [key for key in settings.get("sweep", {"values": {}})["values"] if key not in _NAMES]
+
+
+def _studies(results: Results) -> dict[str, list[Entry]]:
+    """The traced rows, gathered by the problem that they solve. A sweep of a parameter stands apart."""
+    studies = defaultdict(list)
+    for entry in results.entries:
+        row = results.settings_of(entry)
+        if not row.get("gaps"):
+            continue
+        ball = {"l1": "‖ω‖₁", "l2": "‖ω‖₂²"}.get(row["constraint"])
+        problem = f"{row['penalty'].upper()} penalty, λ = {_text(row['lambda'])}" + (
+            f", {ball} ≤ {row['bound']:g}" if ball else ""
+        )
+        title = row["sweep"]["of"] if _swept_keys(row) else f"{problem}, {row['nodes']} nodes"
+        studies[title + entry["model"].removeprefix(row["name"])].append(entry)
+    return studies
+
+
+def _cost(reached: pd.DataFrame, column: str) -> float:
+    """The median, with a run that never got there as infinitely costly."""
+    return float(reached[column].fillna(np.inf).median())
+
+
+def convergence_tables(results: Results) -> Iterator[Table]:
+    metric, studies = results.config["report"]["metric"], _studies(results)
+    note = (
+        "Medians over the fits of what it takes to first bring (F − F*) / F* down to each gap, where F* is the exact "
+        "solver's optimum; in brackets, the share of fits that get there, if not all do. Fits are timed one at a time, "
+        "without forming AᵀA or its norm. The exact solver's steps each take one gradient and one linear solve."
+    )
+    for title, entries in studies.items():
+        gaps = sorted({gap for entry in entries for gap in results.settings_of(entry)["gaps"]}, reverse=True)
+        rows = []
+        for entry in entries:
+            own = results.rows_of("convergence", entry)
+            rows.append([entry["model"], *(text for gap in gaps for text in _costs(own[own["gap"] == gap]))])
+            rows[-1].append(cell(results, entry, metric))
+        head = [f"{what} to {gap:g}" for gap in gaps for what in ("Iterations", "Gradients", "ms")]
+        last = entries is list(studies.values())[-1]
+        yield Table(
+            f"Way to the optimum: {title}",
+            ["Model", *head, f"Test {in_sentence(metric)}"],
+            rows,
+            [note] * last,
+        )
+
+
+def _costs(reached: pd.DataFrame) -> list[str]:
+    if reached.empty:
+        return [""] * 3
+    share = reached["gradients"].notna().mean()
+    partly = f" ({share:.0%})" if 0 < share < 1 else ""
+    if np.isinf(_cost(reached, "gradients")):
+        return [UNDEFINED, f"not reached{partly}", UNDEFINED]
+    iterations, gradients, seconds = (
+        _cost(reached, column) for column in ("iteration", "gradients", "seconds")
+    )
+    return [f"{iterations:,.0f}", f"{gradients:,.0f}{partly}", amount(1000 * seconds)]
+
+
+def convergence_figures(results: Results) -> Iterator[Figure]:
+    for number, (title, entries) in enumerate(_studies(results).items(), 1):
+        exact = [entry for entry in entries if results.settings_of(entry)["solver"] == "exact"]
+        if schemes := [entry for entry in entries if entry not in exact][:MOST_SERIES]:
+            caption = f"{title}: the gap to the exact optimum. Lines are medians over the fits, and bands the middle half."
+            yield Figure(
+                f"convergence_{number}",
+                caption,
+                _draw_convergence,
+                {"folder": results.folder, "schemes": schemes, "exact": exact, "title": title},
+            )
+
+
+def _draw_convergence(canvas: Any, folder: str, schemes: list[Entry], exact: list[Entry], title: str) -> None:
+    """The traces are read only now, since a page can be made again from a folder that no longer has them."""
+    results = Results(folder)
+    floor = min(gap for entry in schemes for gap in results.settings_of(entry)["gaps"])
+    panels = {
+        x: {entry["model"]: _quartiles(results.rows_of("traces", entry), column, floor) for entry in schemes}
+        for x, column in (("Gradient evaluations", "gradients"), ("Seconds", "seconds"))
+    }
+    seconds = results.rows_of("convergence", exact[0])["seconds"].median() if exact else np.nan
+    plots.convergence(canvas, panels, seconds, floor, title)
+
+
+def _quartiles(traces: pd.DataFrame, column: str, floor: float) -> plots.Band:
+    """Across fits on a common grid; a fit that has stopped keeps its last gap."""
+    grid = np.geomspace(max(traces[column].min(), 1e-7), max(traces[column].max(), 1e-7), 120)
+    logs = [
+        np.interp(
+            np.log(grid),
+            np.log(fit[column].clip(lower=1e-9)),
+            np.log(fit["gap"].fillna(np.inf).clip(floor / 10, 1e12)),
+        )
+        for _, fit in traces.groupby(["repeat", "fold"])
+    ]
+    middle, low, high = np.exp(np.percentile(logs, [50, 25, 75], axis=0))
+    return grid, middle, low, high
+
+
+def sweep_figures(results: Results) -> Iterator[Figure]:
+    sweeps = defaultdict(list)
+    for entry in results.entries:
+        for key in _swept_keys(row := results.settings_of(entry)):
+            sweeps[row["sweep"]["of"], key].append(entry)
+    for number, ((name, key), entries) in enumerate(sweeps.items(), 1):
+        lines, ticks = defaultdict(list), {}
+        for entry in entries:
+            row = results.settings_of(entry)
+            others = [
+                f"{other}={_text(value)}" for other, value in row["sweep"]["values"].items() if other != key
+            ]
+            lines[" ".join([name, *others]) + entry["model"].removeprefix(row["name"])].append(entry)
+            ticks[_text(row["sweep"]["values"][key])] = None
+        panels: dict[str, dict[str, plots.Band]] = defaultdict(dict)
+        for line, points in list(lines.items())[:MOST_SERIES]:
+            for y, band in _sensitivity(results, points):
+                panels[y][line] = band
+        data = {"panels": dict(panels), "ticks": list(ticks), "x": _SYMBOLS.get(key, key).removesuffix("(k)")}
+        caption = f"{name}: sensitivity to {key}, mean ± sd. A missing point diverged, or did not always reach the gap."
+        yield Figure(f"sweep_{number}", caption, plots.sweep, data)
+
+
+def _sensitivity(results: Results, points: list[Entry]) -> Iterator[tuple[str, plots.Band]]:
+    metric, x = results.config["report"]["metric"], np.arange(len(points))
+    summary = pd.concat([results.rows_of("summary", entry) for entry in points])
+    yield f"{label(metric)} on test rows (%)", mean_band(x, summary[metric], summary[f"{metric}_sd"], 100)
+    if gaps := results.settings_of(points[0]).get("gaps"):
+        costs = [
+            results.rows_of("convergence", entry).query(f"gap == {max(gaps)!r}")["gradients"]
+            for entry in points
+        ]
+        yield (
+            f"Gradients to a gap of {max(gaps):g}",
+            mean_band(x, [c.mean(skipna=False) for c in costs], [c.std() for c in costs]),
+        )

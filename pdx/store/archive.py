@@ -1,0 +1,54 @@
+"""Plain values and arrays in one file: a NumPy `.npz` with a JSON index. Nothing in it is ever unpickled."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+from uuid import uuid4
+
+import numpy as np
+
+from pdx import memory
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Write a file so that it holds either all the new bytes or all the old ones."""
+    draft = path.with_name(f".{uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write(path: Path, tree: Any, *, durable: bool = True) -> None:
+    arrays: dict[str, Any] = {}
+
+    def set_aside(value: np.ndarray | np.generic) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        arrays[name := f"array_{len(arrays)}"] = value
+        return {"$array": name}
+
+    index = json.dumps(tree, default=set_aside).encode()
+    with replacing(path, durable=durable) as file:
+        np.savez(file, allow_pickle=False, index=np.frombuffer(index, np.uint8), **arrays)
+
+
+def read(path: Path) -> Any:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        unpacked = sum(member.file_size for member in arrays.zip.infolist())
+        memory.require(unpacked / 8, f"{path}: unpacking it", "Is this a file that pdx wrote?")
+        return json.loads(
+            arrays["index"].tobytes(),
+            object_hook=lambda node: arrays[node["$array"]] if "$array" in node else node,
+        )
