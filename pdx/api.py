@@ -49,9 +49,7 @@ def evaluate(
     built = evaluation_config({"path": path} | table, models, overrides)
     if not out:
         built = unclaimed(built, reuse=frame is None)
-    return experiment.run(
-        built, Path(out or RESULTS / built.name), jobs=jobs, scheduler=scheduler, frame=frame
-    )
+    return experiment.run(built, Path(out or RESULTS / built.name), jobs=jobs, scheduler=scheduler, frame=frame)
 
 
 def path_and_frame(data: Any) -> tuple[str, Any]:
@@ -64,12 +62,10 @@ def evaluation_config(
     stem = Path(table["path"]).stem
     given = {
         "name": "evaluate_" + re.sub(r"[^\w.-]", "_", stem)[:80],
-        "title": f"How well do models predict {table.get('label', 'the label')} in {stem}?",
+        "title": f"Evaluation on {stem}",
         "data": table,
         "split": {},
-        "models": [
-            {"model": model} | _TUNED.get(model, {}) if isinstance(model, str) else model for model in models
-        ],
+        "models": [{"model": model} | _TUNED.get(model, {}) if isinstance(model, str) else model for model in models],
         "report": {
             "columns": ["auc", "accuracy", "sensitivity", "specificity"],
             "show": ["scores", "roc", "confusion"],

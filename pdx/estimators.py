@@ -44,9 +44,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         with located(type(self).__name__):
             recipe = models.build(self._settings())
             self.fit_ = recipe.fit(sample, seed).usable()
-            self.calibration_ = (
-                Calibration.learn(held_out_cases(recipe, sample, seed)) if self.probability else None
-            )
+            self.calibration_ = Calibration.learn(held_out_cases(recipe, sample, seed)[0]) if self.probability else None
         self.best_params_ = self.fit_.chosen
         for notice in self.fit_.notices:
             warnings.warn(notice, ConvergenceWarning, stacklevel=2)
@@ -69,9 +67,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _raw_scores(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.fit_.scores(
-            validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
-        )
+        return self.fit_.scores(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False))
 
     def _scores(self, X: Any) -> Array:
         """Log-odds once calibrated, so that `predict` and `predict_proba` agree."""
@@ -83,11 +79,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _seed(self) -> int:
         state = self.random_state
-        return (
-            int(state)
-            if isinstance(state, int | np.integer)
-            else int(check_random_state(state).randint(2**31 - 1))
-        )
+        return int(state) if isinstance(state, int | np.integer) else int(check_random_state(state).randint(2**31 - 1))
 
     def _settings(self) -> dict[str, Any]:
         given = self.get_params() | {"model": self._model, "probability": None, "random_state": None}

@@ -61,9 +61,7 @@ def _explain(error: ValidationError) -> str:
         reason = "this key is required"
     else:
         wishes = (
-            "a block of keys"
-            if fault["type"] == "model_type"
-            else fault["msg"].removeprefix("Input should be ")
+            "a block of keys" if fault["type"] == "model_type" else fault["msg"].removeprefix("Input should be ")
             for fault in alike
             if _keys(fault["loc"]) == _keys(deepest["loc"])
         )

@@ -41,7 +41,8 @@ def fit(
         raise InputError("a model file holds one model, so give each key one value")
     if not recipe.savable or config.plugin_files():
         raise InputError(
-            f"a model file holds plain arrays, so it cannot hold {'your own code' if recipe.savable else recipe.model}. "
+            "a model file holds plain arrays, so it cannot hold "
+            f"{'your own code' if recipe.savable else recipe.model}. "
             f"Choose from: {listing(MODELS)}"
         )
     _check_free(out, _is_model_file(out))
@@ -49,7 +50,7 @@ def fit(
     sample = sample_of(dataset)
     try:
         whole = recipe.fit(sample, config.seed).usable()
-        held_out = held_out_cases(recipe, sample, config.seed)
+        held_out, rows = held_out_cases(recipe, sample, config.seed)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     assert whole.preprocessor is not None
@@ -61,7 +62,7 @@ def fit(
         preprocessor=whole.preprocessor,
         scorer=whole.scorer,
         per_recording=Calibration.learn(held_out),
-        per_person=Calibration.learn(held_out.by_person(dataset.people)),
+        per_person=Calibration.learn(held_out.by_person(dataset.people[rows])),
         notes=(*dataset.notes, *(f"{notice.capitalize()}." for notice in whole.notices)),
     )
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -83,9 +84,7 @@ def predict(model: str | Path, data: Any, out: str | Path | None = None, **table
     columns = {"row": np.arange(len(scores)), "subject": pd.Categorical.from_codes(new.people, new.subjects)}
     columns |= _calls("", scores, trained.per_recording, trained.classes)
     if new.has_people:
-        columns |= _calls(
-            "person_", mean_by(new.people, scores)[new.people], trained.per_person, trained.classes
-        )
+        columns |= _calls("person_", mean_by(new.people, scores)[new.people], trained.per_person, trained.classes)
     predictions = pd.DataFrame(columns)
     if out:
         Path(out).parent.mkdir(parents=True, exist_ok=True)
@@ -102,17 +101,13 @@ def _calls(prefix: str, scores: Array, calibration: Calibration, classes: tuple[
         columns |= {"probability": probabilities[:, 1], "score": scores[:, 0]}
     else:
         columns["probability"] = probabilities.max(axis=1)
-        columns |= {
-            f"probability_{name}": column for name, column in zip(classes, probabilities.T, strict=True)
-        }
+        columns |= {f"probability_{name}": column for name, column in zip(classes, probabilities.T, strict=True)}
     return {prefix + name: column for name, column in columns.items()}
 
 
 def _check_free(out: Path, is_ours: bool) -> None:
     if out.exists() and not is_ours and (not out.is_file() or out.stat().st_size):
-        raise InputError(
-            f"{out} exists, and is not an earlier output of this command. Give --out another name"
-        )
+        raise InputError(f"{out} exists, and is not an earlier output of this command. Give --out another name")
 
 
 def _starts_with(path: Path, opening: bytes) -> bool:

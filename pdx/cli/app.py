@@ -39,9 +39,7 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(
-    epilog=_examples("pdx run table4", "pdx compare", "pdx evaluate voices.csv --label status --subject id")
-)
+@app.callback(epilog=_examples("pdx run table4", "pdx compare", "pdx evaluate voices.csv --label status --subject id"))
 def pdx(
     version: Annotated[
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -53,14 +51,10 @@ def pdx(
     """
 
 
-@app.command(
-    epilog=_examples("pdx run table4", "pdx run my.yaml --repeats 5 --set nodes=50 --out results/small")
-)
+@app.command(epilog=_examples("pdx run table4", "pdx run my.yaml --repeats 5 --set nodes=50 --out results/small"))
 def run(
     context: Context,
-    configs: Annotated[
-        list[str], Argument(metavar="CONFIG...", help="A YAML file, or a name from `pdx list`.")
-    ],
+    configs: Annotated[list[str], Argument(metavar="CONFIG...", help="A YAML file, or a name from `pdx list`.")],
     out: shared.Out = None,
     changes: shared.Set = None,
     repeats: shared.Repeats = None,
@@ -79,13 +73,9 @@ def run(
 @app.command(epilog=_examples("pdx compare", "pdx compare results/table2 --against 'SVM default'"))
 def compare(
     context: Context,
-    folders: Annotated[
-        list[Path] | None, Argument(metavar="[DIR]...", help="Default: all of results/.")
-    ] = None,
+    folders: Annotated[list[Path] | None, Argument(metavar="[DIR]...", help="Default: all of results/.")] = None,
     metric: Annotated[str | None, Option(metavar="NAME", help="accuracy, balanced_accuracy or auc.")] = None,
-    against: Annotated[
-        str | None, Option(metavar="MODEL", help="The reference. Default: the best model.")
-    ] = None,
+    against: Annotated[str | None, Option(metavar="MODEL", help="The reference. Default: the best model.")] = None,
 ) -> None:
     """Set published figures beside measured ones, and model against model."""
     _carry_out(context)
@@ -117,15 +107,9 @@ def evaluate(
             help="May be repeated. Default: majority, logistic, svm, random_forest, elm, auto.",
         ),
     ] = None,
-    folds: Annotated[
-        int | None, Option(metavar="N", help="Folds of the cross-validation. Default: 5.")
-    ] = None,
-    permutations: Annotated[
-        int | None, Option(metavar="N", help="Shuffle diagnoses N times, for a p-value.")
-    ] = None,
-    test: Annotated[
-        str | None, Option(metavar="FILE", help="Train on all of DATA, and score on this cohort.")
-    ] = None,
+    folds: Annotated[int | None, Option(metavar="N", help="Folds of the cross-validation. Default: 5.")] = None,
+    permutations: Annotated[int | None, Option(metavar="N", help="Shuffle diagnoses N times, for a p-value.")] = None,
+    test: Annotated[str | None, Option(metavar="FILE", help="Train on all of DATA, and score on this cohort.")] = None,
     test_label: Annotated[str | None, Option(metavar="COL", help="That file's label, if it differs.")] = None,
     test_new_people: Annotated[
         bool, Option("--test-new-people", help="Its ids name other people than DATA's.")
@@ -243,9 +227,7 @@ def check(
 @app.command(epilog=_examples("pdx report"))
 def report(
     context: Context,
-    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that holds result folders.")] = Path(
-        "results"
-    ),
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that holds result folders.")] = Path("results"),
 ) -> None:
     """Gather result folders into one report.html and README.md."""
     _carry_out(context)

@@ -16,9 +16,7 @@ from pdx.resources import shipped_configs
 
 
 def catalogue() -> Iterator[Table]:
-    configs = [
-        [name, parse(path.read_bytes(), name).get("title", "")] for name, path in shipped_configs().items()
-    ]
+    configs = [[name, parse(path.read_bytes(), name).get("title", "")] for name, path in shipped_configs().items()]
     own = [[name, summary(kind)] for name, kind in MODELS.items()]
     borrowed = [[name, f"scikit-learn's {kind}."] for name, (_, kind, _) in scikit.SHORT_NAMES.items()]
     sections = {

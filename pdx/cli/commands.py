@@ -23,17 +23,11 @@ def carry_out(command: str, given: dict[str, Any]) -> int:
         raise
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        say(
-            f"Error: {place}{error.strerror or error}. Check the path, its permissions and the free space",
-            "red",
-        )
+        say(f"Error: {place}{error.strerror or error}. Check the path, its permissions and the free space", "red")
     except MemoryError:
         say("Error: the machine ran out of memory. Use --jobs 1, or fewer nodes or centres", "red")
     except KeyboardInterrupt:
-        say(
-            "Interrupted."
-            + " The same command carries on from the finished work." * (command in ("run", "evaluate"))
-        )
+        say("Interrupted." + " The same command carries on from the finished work." * (command in ("run", "evaluate")))
         return 130
     return 2
 
@@ -57,13 +51,7 @@ def _run_and_show(config: Any, out: Path, jobs: int | None, scheduler: str | Non
     with progress_bar(config.name) as progress:
         results = experiment.run(config, out, jobs=jobs, scheduler=scheduler, progress=progress)
     claims = paired.claims(results)
-    show(
-        [
-            Heading(results.title),
-            *content.main_tables(results),
-            *([paired.claims_table(claims)] if claims else []),
-        ]
-    )
+    show([Heading(results.title), *content.main_tables(results), *([paired.claims_table(claims)] if claims else [])])
     for notice in content.notices(results):
         say(f"Notice: {notice}", "yellow")
     say(f"Wrote {out}. Open {out / 'report.html'} for the figures and methods.")
@@ -81,9 +69,7 @@ def run(
 
     loaded = [load(config, _overrides(changes, **options)) for config in configs]
     if len({config.name for config in loaded}) < len(loaded):
-        raise InputError(
-            "two of these configs have one name, and so one result folder. Give each its own `name`"
-        )
+        raise InputError("two of these configs have one name, and so one result folder. Give each its own `name`")
     for config in loaded:
         folder = Path(out) if out and len(loaded) == 1 else Path(out or "results") / config.name
         _run_and_show(config, folder, jobs, scheduler)
@@ -121,9 +107,7 @@ def _open_all(folders: Sequence[str]) -> list[Any]:
     return [Results(folder) for folder in dict.fromkeys(found)]
 
 
-def compare(
-    folders: Sequence[str] = ("results",), metric: str | None = None, against: str | None = None
-) -> None:
+def compare(folders: Sequence[str] = ("results",), metric: str | None = None, against: str | None = None) -> None:
     from pdx.evaluation.metrics import PAIRED
     from pdx.report import content
 
@@ -137,9 +121,7 @@ def report(folder: str) -> None:
 
     runs = _open_all([folder])
     if runs[0].folder == Path(folder):
-        raise InputError(
-            f"{folder} is one result folder, with its own report.html. Name the folder that holds it"
-        )
+        raise InputError(f"{folder} is one result folder, with its own report.html. Name the folder that holds it")
     say("Wrote {} and {}.".format(*overview.write(runs, Path(folder))))
 
 
@@ -153,9 +135,7 @@ def describe(every_column: bool = False, **table: Any) -> None:
     show(description.blocks(survey(spec), shipped=spec.path == "oxford", every_column=every_column))
 
 
-def fit(
-    path: str, out: str, model: str, changes: Sequence[str] = (), seed: int | None = None, **table: Any
-) -> None:
+def fit(path: str, out: str, model: str, changes: Sequence[str] = (), seed: int | None = None, **table: Any) -> None:
     from pdx import trained
 
     saved = trained.fit(path, out, model=model, overrides=_overrides(changes, seed=seed), **table)
@@ -163,7 +143,8 @@ def fit(
         say(f"Notice: {note}", "yellow")
     positive = f" The positive class is {saved.classes[1]}." * (len(saved.classes) == 2)
     say(
-        f"Wrote {out}: {model} on {counted(len(saved.features), 'feature')}.{positive} `pdx evaluate` says how good it is."
+        f"Wrote {out}: {model} on {counted(len(saved.features), 'feature')}.{positive} `pdx evaluate` "
+        "says how good it is."
     )
 
 
@@ -200,10 +181,7 @@ def check(cases: str, positives: int | None = None, negatives: int | None = None
 def names() -> None:
     from pdx.cli.catalogue import catalogue
 
-    blocks: list[Block] = [
-        *catalogue(),
-        Text("A solver, kernel or activation may also be your own: FILE.py:FUNCTION."),
-    ]
+    blocks: list[Block] = [*catalogue(), Text("A solver, kernel or activation may also be your own: FILE.py:FUNCTION.")]
     show(blocks)
 
 

@@ -16,12 +16,7 @@ def say(message: str, style: str = "") -> None:
 @contextmanager
 def progress_bar(name: str) -> Iterator[Callable[[int, int], None]]:
     console = Console(stderr=True)
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-    )
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(f"{name}: reading", total=None)
 
@@ -29,10 +24,7 @@ def progress_bar(name: str) -> Iterator[Callable[[int, int], None]]:
             if done and bar.tasks[0].total is None:
                 say(f"Carrying on: {done:,} of {total:,} fits were saved by an earlier run.")
             bar.update(
-                task,
-                completed=done,
-                total=total,
-                description=f"{name}: {'fitting' if done < total else 'reporting'}",
+                task, completed=done, total=total, description=f"{name}: {'fitting' if done < total else 'reporting'}"
             )
 
         yield advance

@@ -22,9 +22,7 @@ def load(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Conf
     path, shipped = Path(config), shipped_configs()
     if not path.is_file():
         if str(config) not in shipped:
-            raise InputError(
-                f"{config}: there is no such config file. The shipped configs are: {listing(shipped)}"
-            )
+            raise InputError(f"{config}: there is no such config file. The shipped configs are: {listing(shipped)}")
         path = shipped[str(config)]
     with path.open("rb") as file:
         given = reading.parse(file.read(reading.MOST_BYTES + 1), str(config))
@@ -122,9 +120,7 @@ def _override_rows(flat: list[dict[str, Any]], overrides: dict[str, Any]) -> Non
         key = dotted.partition(".")[0]
         known = [(row, [*row, *models.keys_of(row)]) for row in flat]
         if not any(key in keys for _, keys in known):
-            raise unknown(
-                "key for --set:", key, dict.fromkeys([*_TOP_KEYS, *(k for _, keys in known for k in keys)])
-            )
+            raise unknown("key for --set:", key, dict.fromkeys([*_TOP_KEYS, *(k for _, keys in known for k in keys)]))
         for row, keys in known:
             if key in keys:
                 _assign(row, dotted, value)

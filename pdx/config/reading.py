@@ -21,9 +21,7 @@ _SCALARS = {
 
 class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        None: [
-            (f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$")) for tag, pattern in _SCALARS.items()
-        ]
+        None: [(f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$")) for tag, pattern in _SCALARS.items()]
     }
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
@@ -80,8 +78,8 @@ def _check_size(text: str | bytes) -> None:
     open_nodes: list[list[Any]] = [[None, 0, 0]]  # the anchor, the total before it, its children's depth
     for event in yaml.parse(text, _Loader):
         size, depth = 1, 0
-        if getattr(event, "tag", None):
-            raise _fault(f"tags such as {event.tag!r} have no meaning here. Remove it", event)
+        if tag := getattr(event, "tag", None):
+            raise _fault(f"tags such as {tag!r} have no meaning here. Remove it", event)
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append([event.anchor, total, 0])
         elif isinstance(event, yaml.CollectionEndEvent):

@@ -25,9 +25,7 @@ def flatten(entries: Any, inherited: Settings, group: str = "") -> Iterator[Sett
             raise InputError(f"models: {entry!r:.60} is neither a model's name nor a block of keys")
         name = " ".join(str(part) for part in (group, own.get("name")) if part not in ("", None))
         # A null takes back what a group handed down.
-        settings = {
-            key: value for key, value in (inherited | own).items() if value is not None and key != "name"
-        }
+        settings = {key: value for key, value in (inherited | own).items() if value is not None and key != "name"}
         if "rows" in settings:
             yield from flatten(settings.pop("rows"), settings, name)
         else:

@@ -92,7 +92,7 @@ class Report(Spec):
     """Metrics, and `iterations`, `gradients`, `seconds`, `train_accuracy` or `optimistic_accuracy`."""
     metric: PairedMetric = "auc"
     """What models are ranked, plotted and compared by."""
-    show: list[Part] = ["scores", "roc"]
+    show: list[Part] = Field(["scores", "roc"])
     """Optional parts: three figures of the test scores, tables of the features and of the solvers'
     parameters, and a picture of one projected step."""
     curves: list[str] | None = None
@@ -152,9 +152,7 @@ class Config(Spec):
             if name not in names:
                 raise unknown("row in `claims` or `report.curves`:", name, names)
         traced = {row.name for row in self.models if getattr(row.recipe, "gaps", None)}
-        if any(
-            claim.by == "gradients" and not traced >= {claim.model, *claim.beats} for claim in self.claims
-        ):
+        if any(claim.by == "gradients" and not traced >= {claim.model, *claim.beats} for claim in self.claims):
             raise InputError("claims: `by: gradients` needs rows that have `gaps`")
         return self
 

@@ -25,12 +25,8 @@ _SAMPLE_BYTES = 200_000
 def to_utf8(data: bytes, spec: DataSpec) -> tuple[bytes, str]:
     """The text with plain line ends, and the encoding that it had."""
     # The detector ranks by how much a text reads like prose, which says little here: valid UTF-8 comes first.
-    matches = from_bytes(
-        data, cp_isolation=[spec.encoding] if spec.encoding else _USUAL_ENCODINGS, threshold=inf
-    )
-    best = next(
-        (match for match in matches if match.encoding == "utf_8" and b"\0" not in data), matches.best()
-    )
+    matches = from_bytes(data, cp_isolation=[spec.encoding] if spec.encoding else _USUAL_ENCODINGS, threshold=inf)
+    best = next((match for match in matches if match.encoding == "utf_8" and b"\0" not in data), matches.best())
     if best is not None and best.encoding not in ("utf_8", "ascii"):
         data = str(best).encode()
     if best is None or b"\0" in data:
@@ -47,11 +43,7 @@ def to_utf8(data: bytes, spec: DataSpec) -> tuple[bytes, str]:
 
 
 def read_delimited(
-    data: bytes,
-    spec: DataSpec,
-    separator: str | None = None,
-    names: list[str] | None = None,
-    quote: str = '"',
+    data: bytes, spec: DataSpec, separator: str | None = None, names: list[str] | None = None, quote: str = '"'
 ) -> tuple[Layout, list[str], pa.Table, int]:
     """The layout, the names (empty where there are none), the cells and the line on which they start."""
     skipped = max((spec.header or 1) - 1, len(data) - len(data.lstrip(b"\n")))
@@ -148,9 +140,7 @@ def _parse_as_text(data: bytes, found: Layout, quote: str, width: int, source: s
     separator = found.separator or ","
     data = re.sub(rb"\n[ \t,;|]+(?=\n|\Z)", b"\n", b"\n" + data)[1:]
     if quote.encode() in data and separator != " ":
-        data = re.sub(
-            re.escape(separator.encode()) + b" +" + quote.encode(), (separator + quote).encode(), data
-        )
+        data = re.sub(re.escape(separator.encode()) + b" +" + quote.encode(), (separator + quote).encode(), data)
     try:
         return _parse(data, found, quote, width, set())
     except pa.ArrowInvalid as error:
@@ -159,9 +149,7 @@ def _parse_as_text(data: bytes, found: Layout, quote: str, width: int, source: s
         for row in reader:
             if row and len(row) != width:
                 cut_off = len(row) < width and not any(reader)
-                advice = (
-                    "The file seems cut off; copy it again" if cut_off else "Check its separators and quotes"
-                )
+                advice = "The file seems cut off; copy it again" if cut_off else "Check its separators and quotes"
                 raise InputError(
                     f"{source}, line {start}: expected {width} cells but found {len(row)}. "
                     f"{advice}, or delete the line."

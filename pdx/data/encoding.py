@@ -22,9 +22,7 @@ def encode(table: Table, columns: list[Column], features: tuple[Feature, ...]) -
             continue
         positions = {level: position for position, level in enumerate(feature.levels)}
         texts = [fold(text) for text in column.words.spellings]
-        values.append(
-            np.array([*(positions.get(text, np.nan) for text in texts), np.nan])[column.words.codes]
-        )
+        values.append(np.array([*(positions.get(text, np.nan) for text in texts), np.nan])[column.words.codes])
         if unseen := [repr(text) for text in texts if text not in positions]:
             notes.append(f"In {column}, values not seen in training count as missing: {listing(unseen, 5)}.")
     X = np.empty((len(table), len(values)))
@@ -69,11 +67,7 @@ def assemble(
 def twin_notes(people: People, twins: Array, groups: Array) -> list[str]:
     notes = []
     if repeats := len(twins) - int(twins.max()) - 1:
-        notes.append(
-            f"{repeats} of {len(twins)} rows repeat an earlier row; splits keep identical rows together."
-        )
+        notes.append(f"{repeats} of {len(twins)} rows repeat an earlier row; splits keep identical rows together.")
     if people.known and (count := int(groups.max()) + 1) < len(people.subjects):
-        notes.append(
-            f"Some people share an identical row, so {len(people.subjects)} people split as {count} groups."
-        )
+        notes.append(f"Some people share an identical row, so {len(people.subjects)} people split as {count} groups.")
     return notes

@@ -31,14 +31,10 @@ def workbook_as_csv(data: bytes, spec: DataSpec) -> bytes:
     except InputError:
         raise
     except Exception as error:  # a damaged archive fails in a dozen ways
-        raise InputError(
-            f"{spec.path}: the workbook is cut off or damaged ({error}). Save it again."
-        ) from None
+        raise InputError(f"{spec.path}: the workbook is cut off or damaged ({error}). Save it again.") from None
 
     def as_text(cell: object) -> object:
-        return (
-            repr(cell).removesuffix(".0").replace(".", spec.decimal or ".") if type(cell) is float else cell
-        )
+        return repr(cell).removesuffix(".0").replace(".", spec.decimal or ".") if type(cell) is float else cell
 
     rows = _choose_sheet(sheets, spec).to_python(skip_empty_area=False)
     text = io.StringIO()
@@ -56,9 +52,7 @@ def _check_workbook_size(data: bytes, source: str) -> None:
                 corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
             if corner:
                 width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
-                limits.check_size(
-                    source, width * int(corner[2]), limits.MAX_WORKBOOK_CELLS, "cells in a sheet"
-                )
+                limits.check_size(source, width * int(corner[2]), limits.MAX_WORKBOOK_CELLS, "cells in a sheet")
 
 
 def _choose_sheet(sheets: dict[str, Any], spec: DataSpec) -> Any:
@@ -97,9 +91,7 @@ def read_parquet(data: bytes, source: str) -> pa.Table:
         return _floats_and_strings(table.column_names, table.columns, source)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         reason = " ".join(str(error).split())
-        raise InputError(
-            f"{source}: the Parquet file is cut off or damaged ({reason}). Save it again."
-        ) from None
+        raise InputError(f"{source}: the Parquet file is cut off or damaged ({reason}). Save it again.") from None
 
 
 def read_frame(frame: Any, source: str) -> pa.Table:
@@ -120,7 +112,5 @@ def _floats_and_strings(names: list[str], columns: list[Any], source: str) -> pa
         try:
             plain.append(cells.cast(pa.float64() if pa.types.is_floating(cells.type) else pa.string()))
         except pa.ArrowException:
-            raise InputError(
-                f"{source}: column {name!r} holds {cells.type}. Save the table without it."
-            ) from None
+            raise InputError(f"{source}: column {name!r} holds {cells.type}. Save the table without it.") from None
     return pa.Table.from_arrays(plain, names)

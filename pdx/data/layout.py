@@ -92,9 +92,7 @@ def find_header(rows: Rows, spec: DataSpec) -> tuple[int | None, int]:
         # Group titles and units repeat or leave gaps, so the names are the row with the most different cells.
         variety = {i: len(set(row) - {""}) for i, row in enumerate(rows[:first]) if lead_of_numbers(row) < 0}
         header = max(reversed(variety), key=variety.__getitem__, default=None)
-        if header is not None and 2 * variety[header] > sum(
-            map(any, zip(*(rows[i] for i in full), strict=True))
-        ):
+        if header is not None and 2 * variety[header] > sum(map(any, zip(*(rows[i] for i in full), strict=True))):
             return header, header + 1
         if _names_columns(rows[first], [rows[i] for i in full if i > first], bool(numeric), spec):
             return first, first + 1
@@ -104,9 +102,7 @@ def find_header(rows: Rows, spec: DataSpec) -> tuple[int | None, int]:
 
 def _numeric_columns(rows: Rows) -> list[int]:
     columns = ([cell for cell in cells if cell.lower() not in MISSING] for cells in zip(*rows, strict=True))
-    return [
-        j for j, cells in enumerate(columns) if 2 * sum(bool(NUMBER.fullmatch(c)) for c in cells) > len(cells)
-    ]
+    return [j for j, cells in enumerate(columns) if 2 * sum(bool(NUMBER.fullmatch(c)) for c in cells) > len(cells)]
 
 
 def _names_columns(row: list[str], below: Rows, has_numbers: bool, spec: DataSpec) -> bool:

@@ -36,9 +36,7 @@ def identify(column: Column, y: Array | None) -> Identifier | None:
     if _PERSON_NAME.fullmatch(squeezed):
         return Identifier("an id or a name", may_be_person=True)
     if _RECORDING_NAME.fullmatch(squeezed) or column.header == "#":
-        return Identifier(
-            "a row or recording number", may_be_person=column.kind == "text" and _groups(column, y)
-        )
+        return Identifier("a row or recording number", may_be_person=column.kind == "text" and _groups(column, y))
     if _ID_WORD.search(column.header):
         return Identifier("an id", may_be_person=True)
     if column.kind == "date" or _DATE_NAME.search(column.header):

@@ -41,15 +41,11 @@ def load(spec: DataSpec, frame: Any = None) -> Dataset:
     if roles.problems or roles.y is None:
         raise InputError(roles.problems[0])
     features = tuple(
-        Feature(
-            column.name, tuple(sorted(map(fold, column.words.spellings))) if roles.is_text(column) else ()
-        )
+        Feature(column.name, tuple(sorted(map(fold, column.words.spellings))) if roles.is_text(column) else ())
         for column in roles.features
     )
     X, _ = encode(table, roles.features, features)
-    return assemble(
-        spec.name or spec.file.stem, X, features, roles.y, roles.classes, roles.people, roles.notes
-    )
+    return assemble(spec.name or spec.file.stem, X, features, roles.y, roles.classes, roles.people, roles.notes)
 
 
 def load_new(spec: DataSpec, features: tuple[Feature, ...], frame: Any = None) -> NewRows:
@@ -84,9 +80,7 @@ def load_cohort(spec: DataSpec, training: Dataset) -> Dataset:
     if label is None or label in match.features:
         raise InputError(f"{spec.test}: found no label beside the features. Name it with --test-label.")
     if training.has_people and match.subject is None:
-        raise InputError(
-            f"{spec.test}: there is no column {spec.subject!r}. Add it, as in the training table."
-        )
+        raise InputError(f"{spec.test}: there is no column {spec.subject!r}. Add it, as in the training table.")
     X, notes = encode(table, match.features, training.features)
     if (seen := np.isin(fingerprints(X), fingerprints(training.X))).any():
         raise InputError(
@@ -118,9 +112,7 @@ def _check_new_people(spec: DataSpec, known: dict[str, set[int]], new: dict[str,
         return []
     overlap = f"{len(shared)} of its ids also occur in {spec.path} ({listing(shared, 5)})"
     if any(known[subject].isdisjoint(new[subject]) for subject in shared):
-        return [
-            f"In {spec.test}, {overlap}, some with another diagnosis, so they are taken to be other people."
-        ]
+        return [f"In {spec.test}, {overlap}, some with another diagnosis, so they are taken to be other people."]
     raise InputError(
         f"{spec.test}: {overlap}. Delete those people from one of the files, or add --test-new-people "
         "if the files number different people alike."

@@ -27,9 +27,7 @@ def match_columns(table: Table, spec: DataSpec, features: tuple[Feature, ...], n
     if not table.layout.has_header:
         if len(table.columns) == len(names) and not needs_label:
             return Match(table.columns, None, None)
-        raise InputError(
-            f"{table.source}: no header was found, but the training table has one. Add the column names."
-        )
+        raise InputError(f"{table.source}: no header was found, but the training table has one. Add the column names.")
     if missing := [name for name in names if fold(name) not in table.by_name]:
         raise InputError(
             f"{table.source}: columns that the model needs are missing: {listing(missing, 10)}. "

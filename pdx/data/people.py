@@ -22,9 +22,7 @@ class People:
 
     def label_counts(self, y: Array, classes: int) -> Array:
         """People by classes: how many recordings each has of each."""
-        return np.bincount(self.codes * classes + y, minlength=len(self.subjects) * classes).reshape(
-            -1, classes
-        )
+        return np.bincount(self.codes * classes + y, minlength=len(self.subjects) * classes).reshape(-1, classes)
 
 
 def read_people(table: Table, column: Column | None, pattern: str | None) -> People:

@@ -22,9 +22,7 @@ def read(spec: DataSpec, frame: Any = None) -> Table:
     try:
         layout, names, cells, first_line = _read_file(spec)
     except csv.Error as error:
-        raise InputError(
-            f"{spec.path}: this is not a table ({error}). Check its quotes and format."
-        ) from None
+        raise InputError(f"{spec.path}: this is not a table ({error}). Check its quotes and format.") from None
     chunked = cells.columns
     del cells
     return _table(spec, layout, names, _contiguous(chunked), first_line)
@@ -51,9 +49,7 @@ def _read_file(spec: DataSpec) -> tuple[Layout, list[str], pa.Table, int]:
     data, encoding = to_utf8(data, spec)
     if formats.ARFF_START.match(data):
         names, data = formats.split_arff(data, spec.path)
-        layout, names, cells, line = read_delimited(
-            data, spec, ",", names, quote="'" if b"'" in data else '"'
-        )
+        layout, names, cells, line = read_delimited(data, spec, ",", names, quote="'" if b"'" in data else '"')
         return replace(layout, format="ARFF", encoding=encoding), names, cells, line
     layout, names, cells, line = read_delimited(data, spec)
     return replace(layout, encoding=encoding), names, cells, line

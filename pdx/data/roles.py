@@ -158,9 +158,7 @@ class Roles:
     def _check_feature(self, column: Column) -> None:
         source, option = self.table.source, column.option
         if not self.is_text(column):
-            self.table.check_numbers(
-                column, f" Or add --drop {option}, or --keep {option} if it holds categories."
-            )
+            self.table.check_numbers(column, f" Or add --drop {option}, or --keep {option} if it holds categories.")
         elif (levels := len(column.words.spellings)) > MAX_LEVELS:
             raise InputError(
                 f"{source}: {column} has {levels:,} different texts, past the limit of {MAX_LEVELS:,}. "

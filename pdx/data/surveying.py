@@ -54,9 +54,7 @@ def survey(spec: DataSpec, frame: Any = None) -> Survey:
     table = read(spec, frame)
     roles = Roles(table, spec)
     role_of = dict.fromkeys(roles.left_out, "left out")
-    role_of |= {
-        column: role for column, role in [(roles.subject, "person"), (roles.label, "label")] if column
-    }
+    role_of |= {column: role for column, role in [(roles.subject, "person"), (roles.label, "label")] if column}
     columns = tuple(
         ColumnSurvey(
             name=column.name,

@@ -13,9 +13,7 @@ from pdx.data.limits import MAX_MAGNITUDE
 from pdx.data.spec import ColumnRef
 from pdx.errors import InputError, unknown
 
-_DATE = re.compile(
-    r"(\d{4}-\d\d-\d\d|\d{1,4}([./-])\d\d?\2(\d\d|\d{4}))([ T]\d.*)?|\d\d?:\d\d(:[\d.]+)?", re.I
-)
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d{1,4}([./-])\d\d?\2(\d\d|\d{4}))([ T]\d.*)?|\d\d?:\d\d(:[\d.]+)?", re.I)
 # Wide enough for damaged numbers such as 11.999.200, <0.5, 12% and 120 Hz, which must not pass as categories.
 _MEANT_AS_NUMBER = re.compile(r"\W{0,3}\d[\d.,' ]*(e[-+]?\d+)?(\W| \D+)?|\d*[.,]\d+\D+", re.I)
 
@@ -27,9 +25,7 @@ def to_numpy(array: pa.Array, dtype: type, missing: float) -> Array:
     values: Array = np.frombuffer(data, dtype, count=span.stop)[span]
     if not array.null_count:
         return values
-    return np.where(
-        np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[span], values, missing
-    )
+    return np.where(np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[span], values, missing)
 
 
 @dataclass(frozen=True)
@@ -194,8 +190,7 @@ class Table:
             raise InputError(f"{self.source}: {option}: {unknown('column', ref, names)}")
         advice = "" if self.layout.has_header else " No header was found; if there is one, add --header LINE."
         raise InputError(
-            f"{self.source}: {option}: there is no column {ref!r}. "
-            f"Give a number from 1 to {len(self.columns)}.{advice}"
+            f"{self.source}: {option}: there is no column {ref!r}. Give a number from 1 to {len(self.columns)}.{advice}"
         )
 
     def check_numbers(self, column: Column, other_remedy: str = "") -> None:
@@ -205,6 +200,4 @@ class Table:
         remedy = "Correct the cell, or empty it if the value is missing."
         if "," in fault or column.decimal == ",":
             remedy += f" The decimal mark was taken to be {column.decimal!r}; --decimal states it."
-        raise InputError(
-            f"{self.place(row, column)}: {fault}. {remedy}{'' if column.is_numeric else other_remedy}"
-        )
+        raise InputError(f"{self.place(row, column)}: {fault}. {remedy}{'' if column.is_numeric else other_remedy}")

@@ -58,9 +58,7 @@ class Bootstrap:
         for some in np.array_split(losers, min(len(losers), 1 + len(score) * len(losers) // 2**21)):
             passed = np.zeros((len(some), len(negatives) + 1), np.int32)
             np.cumsum(block[negatives] == some[:, None], axis=1, out=passed[:, 1:])
-            wins.append(
-                np.add.reduceat(passed.take(below, 1) + passed.take(up_to, 1), starts, 1, dtype=float)
-            )
+            wins.append(np.add.reduceat(passed.take(below, 1) + passed.take(up_to, 1), starts, 1, dtype=float))
         above, under = self.weights[:, winners], self.weights[:, losers]
         return ratio(np.vecdot(under @ np.vstack(wins), above) / 2, (above @ won) * (under @ lost))
 

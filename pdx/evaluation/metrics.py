@@ -144,9 +144,7 @@ class Cases:
     def by_person(self, people: Array) -> "Cases":
         """A person's score is the mean of their recordings', and their label is the most frequent one."""
         _, first, people = np.unique(people, return_index=True, return_inverse=True)
-        return Cases(
-            majority_label(self.y, people, self.classes), mean_by(people, self.scores), self.groups[first]
-        )
+        return Cases(majority_label(self.y, people, self.classes), mean_by(people, self.scores), self.groups[first])
 
     def confusion(self) -> Array:
         cells = np.bincount(self.y * self.classes + decide(self.scores), minlength=self.classes**2)
@@ -173,9 +171,7 @@ class Cases:
             if positive.all() or not positive.any():
                 return np.full_like(false_positive_rates, np.nan)
             level = renumber(-score)
-            x, y = (
-                np.append(0, np.bincount(level, side).cumsum() / side.sum()) for side in (~positive, positive)
-            )
+            x, y = (np.append(0, np.bincount(level, side).cumsum() / side.sum()) for side in (~positive, positive))
             curves.append(np.interp(false_positive_rates, x, y))
         return np.mean(curves, axis=0)
 

@@ -40,9 +40,7 @@ class Percent:
         except InvalidOperation:
             value = Decimal("NaN")
         if not value.is_finite() or not 0 <= value <= 100:
-            raise InputError(
-                f"{text!r} is not a percentage. Give it as printed, from 0 to 100, such as 92.86"
-            )
+            raise InputError(f"{text!r} is not a percentage. Give it as printed, from 0 to 100, such as 92.86")
         unit = 10.0 ** min(int(value.as_tuple().exponent), 0)
         low = float(value) if truncated else float(value) - unit / 2
         return cls(low / 100 - 1e-12, (low + unit) / 100 + (-1e-12 if truncated else 1e-12))
@@ -70,7 +68,7 @@ def matching(
         which, P = _expand(np.zeros_like(sizes), sizes, MOST_CANDIDATES // 10)
         N = sizes[which] - P
     else:
-        P = np.full_like(sizes, positives) if positives is not None else sizes - negatives  # type: ignore[operator]
+        P = np.full_like(sizes, positives) if positives is not None else sizes - negatives
         N = sizes - P
         possible = (P >= 0) & (N >= 0) & (negatives is None or negatives == N)
         P, N = P[possible], N[possible]
@@ -84,9 +82,7 @@ def matching(
         for d, e, f in rules
         if (e < 0).any()
     ]
-    which, tp = _expand(
-        *_solve([*pairs, *((a * (b == 0), c * (b == 0)) for a, b, c in rules)], P, slack=1e-3)
-    )
+    which, tp = _expand(*_solve([*pairs, *((a * (b == 0), c * (b == 0)) for a, b, c in rules)], P, slack=1e-3))
     low, high = _solve([(b[which], a[which] * tp + c[which]) for a, b, c in rules], N[which])
     counts = np.maximum(high - low + 1, 0)
     shown = (counts > 0) & (counts.cumsum() - counts < most)
@@ -101,8 +97,7 @@ def _rules(figures: Mapping[str, Percent], P: Array, N: Array) -> list[Array]:
     rules = [np.array([zero, one, zero]), np.array([zero, -one, N])]
     for name, printed in figures.items():
         by_tp, by_tn, base = (
-            np.array(FRACTIONS[name](tp * one, N - tn, P - tp, tn * one))
-            for tp, tn in ((1, 0), (0, 1), (0, 0))
+            np.array(FRACTIONS[name](tp * one, N - tn, P - tp, tn * one)) for tp, tn in ((1, 0), (0, 1), (0, 0))
         )
         top, bottom = np.stack([by_tp - base, by_tn - base, base], axis=1)
         defined = bottom - np.array([zero, zero, one / 2])
@@ -118,9 +113,7 @@ def _solve(rules: Sequence[tuple[Array, Array]], largest: Array, slack: float = 
             low = np.where(slope > 0, np.maximum(low, -offset / slope), low)
             high = np.where(slope < 0, np.minimum(high, -offset / slope), high)
             high = np.where((slope == 0) & (offset < -slack), -1, high)
-    return np.ceil(np.minimum(low, largest + 1) - slack).astype(int), np.floor(
-        np.maximum(high, -1) + slack
-    ).astype(int)
+    return np.ceil(np.minimum(low, largest + 1) - slack).astype(int), np.floor(np.maximum(high, -1) + slack).astype(int)
 
 
 def _expand(low: Array, high: Array, limit: int = MOST_CANDIDATES // 4) -> tuple[Array, Array]:

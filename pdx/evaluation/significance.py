@@ -35,11 +35,7 @@ def corrected_difference(differences: Array, test_over_train: float, comparisons
 def permutation_p(observed: float, shuffled: Array) -> float:
     """The observed arrangement counts as one of the shuffles, so p is never 0."""
     shuffled = shuffled[~np.isnan(shuffled)]
-    return (
-        np.nan
-        if np.isnan(observed)
-        else float((1 + np.sum(shuffled >= observed - 1e-12)) / (1 + len(shuffled)))
-    )
+    return np.nan if np.isnan(observed) else float((1 + np.sum(shuffled >= observed - 1e-12)) / (1 + len(shuffled)))
 
 
 def wilson_interval(right: int, cases: int) -> tuple[float, float]:

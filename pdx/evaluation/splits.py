@@ -107,10 +107,9 @@ def holdout(units: Units, split: Split, rng: np.random.RandomState) -> Array:
         size = split.train or split.test or 0.25
         size = size if isinstance(size, int) else round(size * len(units))
         size = len(units) - size if split.train else size
+        size = min(max(size, 0), len(units))
         # Evenly spaced picks from a list that is sorted by class are in proportion to the classes.
-        tested = (
-            order[((np.arange(size) + 0.5) * len(units) / size).astype(int)] if 0 < size < len(units) else []
-        )
+        tested = order[((np.arange(size) + 0.5) * len(units) / max(size, 1)).astype(int)]
     if not 0 < len(tested) < len(units):
         raise InputError(
             f"the hold-out leaves nothing to train or to test on: there are {len(units)} {_noun(split)}. "

@@ -28,9 +28,7 @@ MODELS: dict[str, type[Model]] = {
 def build(settings: dict[str, Any]) -> Model:
     name = settings.get("model")
     if not isinstance(name, str) or not (name in MODELS or scikit.is_classifier(name)):
-        raise unknown(
-            "model", name, [*MODELS, *scikit.SHORT_NAMES, "or a scikit-learn classifier's class name"]
-        )
+        raise unknown("model", name, [*MODELS, *scikit.SHORT_NAMES, "or a scikit-learn classifier's class name"])
     model = MODELS.get(name, scikit.ScikitLearn).model_validate(settings)
     for extreme in model.tune.extremes() if model.tune else ():
         model.varied(extreme)
@@ -40,8 +38,6 @@ def build(settings: dict[str, Any]) -> Model:
 def keys_of(settings: dict[str, Any]) -> list[str]:
     """The keys that a row with this model, and its built-in solver or kernel, may have."""
     kind = MODELS.get(str(settings.get("model")), scikit.ScikitLearn)
-    registry, name = (
-        (SCHEMES, settings.get("solver")) if kind is ELM else (KERNELS, settings.get("kernel", "gaussian"))
-    )
+    registry, name = (SCHEMES, settings.get("solver")) if kind is ELM else (KERNELS, settings.get("kernel", "gaussian"))
     own = registry.defaults(str(name)) if kind in (ELM, KernelELM) and name in list(registry) else {}
     return [*kind.keys_allowed(), *own]

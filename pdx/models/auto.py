@@ -58,25 +58,17 @@ class Auto(Model):
 
     def check_size(self, rows: int, features: int, classes: int) -> float:
         need = rows * (len(GAMMAS) + 3) * min(rows, MOST_CENTRE_PEOPLE)
-        return memory.require(
-            need, f"`auto` on {rows:,} rows", "Use `elm` or `kernel_elm`, whose memory is bounded"
-        )
+        return memory.require(need, f"`auto` on {rows:,} rows", "Use `elm` or `kernel_elm`, whose memory is bounded")
 
     def learn(self, sample: Sample, seed: int) -> Fit:
         # A person whose label changes is one person for each label.
-        _, first, people = np.unique(
-            sample.groups * sample.classes + sample.y, return_index=True, return_inverse=True
-        )
+        _, first, people = np.unique(sample.groups * sample.classes + sample.y, return_index=True, return_inverse=True)
         X, labels = sample.X, sample.y[first]
         targets = np.where(one_against_rest(labels, sample.classes), 1.0, -1.0)
         shares = 1 / np.bincount(labels)[labels]
         shares /= shares.sum()
         rows = _centre_rows(people, shares, seed)
-        views, by_person, by_centre = (
-            _views(X, people, labels, shares),
-            _averager(people),
-            _averager(people[rows]),
-        )
+        views, by_person, by_centre = (_views(X, people, labels, shares), _averager(people), _averager(people[rows]))
 
         members: list[tuple[Array, Array, Array]] = []
         for view in views:
@@ -97,9 +89,7 @@ class Auto(Model):
         # Each member's held-out scores get mean 0 and spread 1, so that scores from different fits are comparable.
         middle = shares @ held_out
         votes /= votes.sum() * np.sqrt(((held_out - middle[:, None]) ** 2).mean(axis=2) @ shares + _TINY)
-        voted = (votes[:, None, None] * weights).reshape(
-            len(views), len(GAMMAS), len(RIDGES), *weights.shape[1:]
-        )
+        voted = (votes[:, None, None] * weights).reshape(len(views), len(GAMMAS), len(RIDGES), *weights.shape[1:])
         on_rows = np.array([[by_centre.T @ w for w in view] for view in voted.sum(axis=2)])
         return Fit(Ensemble(X[rows], views, GAMMAS, on_rows, votes @ (intercepts - middle)))
 
@@ -138,9 +128,7 @@ def _views(X: Array, people: Array, labels: Array, shares: Array) -> Array:
     return np.sqrt(weights / (2 * (weights @ total)[:, None] + _TINY))
 
 
-def _members(
-    K: Array, between_centres: Array, targets: Array, shares: Array
-) -> Iterator[tuple[Array, Array, Array]]:
+def _members(K: Array, between_centres: Array, targets: Array, shares: Array) -> Iterator[tuple[Array, Array, Array]]:
     """For each ridge, a weighted kernel ELM's weights, intercept and leave-one-out scores."""
     values, vectors = np.linalg.eigh(between_centres)
     kept = values > _TINY * values[-1]

@@ -37,6 +37,11 @@ class Sample:
         return replace(self, X=self.X[rows], y=self.y[rows], groups=self.groups[rows])
 
     @property
+    def size(self) -> tuple[int, int, int]:
+        """Rows, features and classes."""
+        return len(self), self.X.shape[1], self.classes
+
+    @property
     def targets(self) -> Array:
         """±1, in the shape of the scores."""
         return np.where(one_against_rest(self.y, self.classes), 1.0, -1.0)
@@ -66,9 +71,7 @@ class Fit:
     def usable(self) -> Self:
         """For callers that need one working model, where a run would report the divergence and go on."""
         if any(solution.status is Status.DIVERGED for solution in self.solutions):
-            raise InputError(
-                "the solver diverged. Use a smaller step `tau`, less inertia, or `solver: exact`"
-            )
+            raise InputError("the solver diverged. Use a smaller step `tau`, less inertia, or `solver: exact`")
         return self
 
     def prepare(self, X: Array) -> Array:
@@ -120,10 +123,8 @@ class Model(Spec):
 
     def fit_many(self, samples: Sequence[Sample], seeds: Sequence[int]) -> list[Fit]:
         if self.tune:
-            return [
-                self._fit_tuned(self.tune, sample, seed) for sample, seed in zip(samples, seeds, strict=True)
-            ]
-        self.check_size(*samples[0].X.shape, samples[0].classes)
+            return [self._fit_tuned(self.tune, sample, seed) for sample, seed in zip(samples, seeds, strict=True)]
+        self.check_size(*samples[0].size)
         preprocessors, prepared = zip(*map(self._preprocess, samples), strict=True)
         with plugins.blaming_own_code():
             fits = self.learn_many(prepared, seeds)

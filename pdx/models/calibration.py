@@ -7,10 +7,13 @@ from scipy.special import log_softmax, softmax
 
 from pdx.arrays import Array
 from pdx.evaluation.metrics import Cases
+from pdx.evaluation.splits import TRAIN_ONLY
 from pdx.models.base import Model, Sample
 from pdx.models.tuning import inner_folds, out_of_fold
 
 FOLDS = 5
+ENOUGH_PEOPLE = 2000
+"""Folds are scored only until they hold this many: a slope and an intercept need no more."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,13 @@ class Calibration:
         return softmax(self.logits(scores), axis=1)
 
 
-def held_out_cases(model: Model, sample: Sample, seed: int) -> Cases:
-    """Each row's score from the model trained without that row's person."""
+def held_out_cases(model: Model, sample: Sample, seed: int) -> tuple[Cases, Array]:
+    """Scores from the model trained without each row's person, and which rows they are."""
     folds = inner_folds(sample.y, sample.groups, sample.classes, FOLDS, seed)
-    scores = out_of_fold(
-        lambda train, test: model.fit(sample[train], seed).usable().scores(sample.X[test]), folds
-    )
-    return Cases(sample.y, scores, sample.groups)
+    folds[folds >= ENOUGH_PEOPLE * FOLDS / len(np.unique(sample.groups))] = TRAIN_ONLY
+    scores = out_of_fold(lambda train, test: model.fit(sample[train], seed).usable().scores(sample.X[test]), folds)
+    rows = folds != TRAIN_ONLY
+    return Cases(sample.y[rows], scores, sample.groups[rows]), rows
 
 
 def _by_class(scores: Array) -> Array:

@@ -77,9 +77,7 @@ class ELM(Model):
         if (self.constraint == "none") != (self.bound is None):
             raise InputError("`constraint` (l1 or l2) and `bound` go together: give both or neither")
         if self.lam == "auto" and (self.solver, self.penalty, self.constraint) != ("exact", "l2", "none"):
-            raise InputError(
-                "`lambda: auto` needs the exact solver, `penalty: l2` and no constraint. Use `tune`"
-            )
+            raise InputError("`lambda: auto` needs the exact solver, `penalty: l2` and no constraint. Use `tune`")
         if self.gaps and (self.tolerance or self.validation):
             raise InputError("`gaps` is a stopping rule of its own: remove `tolerance` and `validation`")
         if self.solver == "exact":
@@ -96,7 +94,7 @@ class ELM(Model):
         return None if self.bound is None else BALLS[self.constraint](self.bound)
 
     def batch_size(self) -> int:
-        return 1 if self.tune or self.gaps else min(25, driver.batch_size(self.nodes))
+        return 1 if self.tune or self.gaps else min(50, driver.batch_size(self.nodes))
 
     def check_size(self, rows: int, features: int, classes: int) -> float:
         if self.gaps and classes > 2:
@@ -145,9 +143,7 @@ class ELM(Model):
         weight = self._best_lambda(layer, sample, seed) if isinstance(self.lam, str) else self.lam
 
         def problems(part: Sample) -> list[Problem]:
-            return least_squares(
-                layer, part.X, self._targets(part), PENALTIES[self.penalty](weight), self._ball()
-            )
+            return least_squares(layer, part.X, self._targets(part), PENALTIES[self.penalty](weight), self._ball())
 
         held_out: Sequence[Problem | None] = [None] * sample.classes
         if self.validation and self.solver != "exact":
@@ -179,9 +175,7 @@ class ELM(Model):
         if self.solver == "exact":
             solutions = [exact.solve(job.problem) for job in jobs]
             return [solution.as_own_optimum() for solution in solutions] if self.gaps else solutions
-        stop = Stop(
-            self.iterations, self.gradients, self.tolerance, self.patience, tuple(self.gaps), self.history
-        )
+        stop = Stop(self.iterations, self.gradients, self.tolerance, self.patience, tuple(self.gaps), self.history)
         return driver.solve(self.solver, self.model_extra or {}, jobs, stop)
 
     def _notices(self, jobs: list[Job], solutions: list[Solution]) -> list[str]:
@@ -192,15 +186,10 @@ class ELM(Model):
                 notices.add("the solver diverged, so nothing was scored")
             elif solution.status is Status.LIMIT and not self.gaps:
                 notices.add("the solver reached its limit before its stopping rule was met")
-            if (
-                problem.constraint
-                and problem.constraint.size(solution.weights) > 1.000001 * problem.constraint.bound
-            ):
+            if problem.constraint and problem.constraint.size(solution.weights) > 1.000001 * problem.constraint.bound:
                 notices.add("the final weights lie outside the constraint set")
             if self.solver != "exact":
                 arguments = driver.arguments_for(self.solver, self.model_extra or {}, problem)
-                for condition in conditions.broken(
-                    SCHEMES[self.solver], arguments, problem, solution.iterations
-                ):
+                for condition in conditions.broken(SCHEMES[self.solver], arguments, problem, solution.iterations):
                     notices.add(f"breaks the convergence condition {condition}")
         return sorted(notices)

@@ -68,20 +68,14 @@ class Rules:
         precision = np.exp(-2 * self.log_widths)
         offsets = precision * (first - total * self.centres)
         squares = precision * (second - 2 * first * self.centres + total * self.centres**2)
-        gradient = {
-            "centres": self.hedges * offsets,
-            "log_widths": self.hedges * squares,
-            "hedges": -squares / 2,
-        }
+        gradient = {"centres": self.hedges * offsets, "log_widths": self.hedges * squares, "hedges": -squares / 2}
         return float(np.sum(miss**2) / (2 * len(X))), gradient
 
     def trained(self, X: Array, y: Array, epochs: int, free: tuple[str, ...]) -> "Rules":
         from scipy.optimize import minimize
 
         def unpack(vector: Array) -> "Rules":
-            return replace(
-                self, **dict(zip(free, vector.reshape(len(free), *self.centres.shape), strict=True))
-            )
+            return replace(self, **dict(zip(free, vector.reshape(len(free), *self.centres.shape), strict=True)))
 
         def objective(vector: Array) -> tuple[float, Array]:
             error, gradient = unpack(vector).error(X, y)

@@ -59,9 +59,7 @@ class Landscape:
         accuracy = np.count_nonzero(decide(scores) == self.y) / len(self.y)
         miss = (scores - self.targets).ravel()
         # Training accuracy saturates, and among its ties the lesser error is only the greater overfit.
-        return (
-            (accuracy, -centres, -miss @ miss) if self.groups is None else (accuracy, -miss @ miss, -centres)
-        )
+        return (accuracy, -centres, -miss @ miss) if self.groups is None else (accuracy, -miss @ miss, -centres)
 
 
 class GAWaveletELM(Model):
@@ -86,17 +84,12 @@ class GAWaveletELM(Model):
     def learn(self, sample: Sample, seed: int) -> Fit:
         centres = sample.X[centre_order(sample, seed)[: CODED["centres"][-1]]]
         landscape = Landscape(
-            sample.at_most(SEARCH_ROWS, seed),
-            centres,
-            self.E,
-            cross_validated=self.fitness == "cross_validated",
+            sample.at_most(SEARCH_ROWS, seed), centres, self.E, cross_validated=self.fitness == "cross_validated"
         )
         rates = self.model_dump(include={"population", "generations", "tournament", "crossover", "mutation"})
         evolution = evolve(landscape, BITS, stream(seed, "evolution"), **rates)
         parameters = decode(evolution.best)
         layer = KernelLayer(centres[: parameters.pop("centres")], "wavelet", parameters)
         return Fit(
-            fit_on_centres(layer, sample, self.E),
-            parameters | {"centres": len(layer)},
-            fitness=evolution.history,
+            fit_on_centres(layer, sample, self.E), parameters | {"centres": len(layer)}, fitness=evolution.history
         )

@@ -16,7 +16,7 @@ from pdx.models.kernels import KERNELS
 from pdx.optim.problem import Problem
 from pdx.optim.proximal import Ball, Penalty
 
-CHUNK = 2**22
+CHUNK = 2**20
 """The entries of the hidden layer's output that are held at once."""
 _CACHED = 2**15
 
@@ -79,9 +79,7 @@ def require_finite(outputs: Array) -> Array:
     return outputs
 
 
-def least_squares(
-    layer: Layer, X: Array, targets: Array, penalty: Penalty, ball: Ball | None = None
-) -> list[Problem]:
+def least_squares(layer: Layer, X: Array, targets: Array, penalty: Penalty, ball: Ball | None = None) -> list[Problem]:
     """The problem of fitting each column of the targets with the layer's outputs."""
     parts = list(chunks(len(X), len(layer), max(CHUNK, 1024 * len(layer))))
     if len(parts) == 1:

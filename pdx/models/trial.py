@@ -21,9 +21,7 @@ from pdx.optim.schemes import SCHEMES
 _ROWS = np.sin(np.arange(1.0, 16) ** 2).reshape(5, 3)
 
 
-def scheme(
-    name: str, parameters: Mapping[str, Any], penalty: Penalty, ball: Ball | None, iterations: int
-) -> None:
+def scheme(name: str, parameters: Mapping[str, Any], penalty: Penalty, ball: Ball | None, iterations: int) -> None:
     schedules = driver.schedule_names(name)
     for key, value in SCHEMES.arguments(name, parameters).items():
         if key not in schedules:

@@ -74,10 +74,7 @@ class Tuning(Spec):
         folds = inner_folds(y, groups, classes, self.folds, seed)
         if self.method == "bayes":
             return self._optimise(merit, seed)
-        return max(
-            (dict(zip(self.space, values, strict=True)) for values in product(*self.space.values())),
-            key=merit,
-        )
+        return max((dict(zip(self.space, values, strict=True)) for values in product(*self.space.values())), key=merit)
 
     def _optimise(self, merit: Callable[[Settings], float], seed: int) -> Settings:
         import optuna
@@ -86,14 +83,10 @@ class Tuning(Spec):
             if isinstance(values, list):
                 return values[trial.suggest_categorical(key, range(len(values)))]
             whole = isinstance(values.low, int) and isinstance(values.high, int)
-            return (trial.suggest_int if whole else trial.suggest_float)(
-                key, values.low, values.high, log=values.log
-            )
+            return (trial.suggest_int if whole else trial.suggest_float)(key, values.low, values.high, log=values.log)
 
         optuna.logging.set_verbosity(optuna.logging.WARNING)
-        sampler = optuna.samplers.TPESampler(
-            seed=derive(seed, "bayes"), n_startup_trials=max(1, self.trials // 3)
-        )
+        sampler = optuna.samplers.TPESampler(seed=derive(seed, "bayes"), n_startup_trials=max(1, self.trials // 3))
         study, tried = optuna.create_study(direction="maximize", sampler=sampler), []
         for _ in range(self.trials):
             trial = study.ask()
@@ -112,8 +105,8 @@ def inner_folds(y: Array, groups: Array, classes: int, folds: int, seed: int) ->
 
 
 def out_of_fold(score_rows: Callable[[Array, Array], Array], folds: Array) -> Array:
-    """Each row's score by a model that was trained on the other folds."""
+    """Each tested row's score by a model that was trained on the other folds."""
     parts = np.concatenate([score_rows(folds != fold, folds == fold) for fold in range(folds.max() + 1)])
     scores = np.empty_like(parts)
-    scores[np.argsort(folds, kind="stable")] = parts
+    scores[np.argsort(folds[folds >= 0], kind="stable")] = parts
     return scores

@@ -19,7 +19,7 @@ from pdx.optim.schemes import SCHEMES, Iterates, Scheme
 from pdx.optim.solution import Solution
 from pdx.registry import REQUIRED
 
-BATCH_BYTES = 4 * 2**20
+BATCH_BYTES = 8 * 2**20
 """A batch's matrices should stay in the processor's cache."""
 
 
@@ -29,11 +29,7 @@ def batch_size(weights: int) -> int:
 
 def schedule_names(name: str) -> list[str]:
     """A scheme's parameters that are functions of k: those whose default is text, or that have none."""
-    return [
-        key
-        for key, default in SCHEMES.defaults(name).items()
-        if default is REQUIRED or isinstance(default, str)
-    ]
+    return [key for key, default in SCHEMES.defaults(name).items() if default is REQUIRED or isinstance(default, str)]
 
 
 def arguments_for(name: str, parameters: Mapping[str, Any], problem: Problem) -> dict[str, Any]:
@@ -56,9 +52,7 @@ def solve(name: str, parameters: Mapping[str, Any], jobs: Sequence[Job], stop: S
     return solutions
 
 
-def _solve_together(
-    name: str, parameters: Mapping[str, Any], jobs: Sequence[Job], stop: Stop
-) -> list[Solution]:
+def _solve_together(name: str, parameters: Mapping[str, Any], jobs: Sequence[Job], stop: Stop) -> list[Solution]:
     scheme, alone = SCHEMES[name], len(jobs) == 1
     problem = jobs[0].problem if alone else Problem.batch([job.problem for job in jobs])
     start = jobs[0].start.copy() if alone else np.stack([job.start for job in jobs])

@@ -95,9 +95,7 @@ def iterates(scheme: Scheme, batch: Problem, starts: Array, arguments: Mapping[s
     def in_lanes(schedule: Schedule) -> Callable[[int], Any]:
         return (lambda k: Lanes(schedule(k))) if np.ndim(schedule(1)) else schedule
 
-    given = {
-        name: in_lanes(value) if isinstance(value, Schedule) else value for name, value in arguments.items()
-    }
+    given = {name: in_lanes(value) if isinstance(value, Schedule) else value for name, value in arguments.items()}
     try:
         yield from map(_vectors, scheme(_Facade(batch), Lanes(starts), **given))
     except Exception as error:  # alone, the scheme will work or show its real mistake

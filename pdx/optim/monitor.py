@@ -82,9 +82,7 @@ class Monitor:
             improved = losses < np.fmin.accumulate(np.append(self._best_loss, losses[:-1]))
             best = np.maximum.accumulate(np.where(improved, block.iteration, self._chosen[1]))
             reasons[Status.EARLY] = block.iteration - best >= self.stop.patience
-        spent = (block.iteration >= self.stop.iterations) | (
-            block.gradients >= (self.stop.gradients or np.inf)
-        )
+        spent = (block.iteration >= self.stop.iterations) | (block.gradients >= (self.stop.gradients or np.inf))
         reasons[Status.LIMIT if self._has_rule else Status.COMPLETED] = spent
 
         met = {status: int(when.argmax()) for status, when in reasons.items() if when.any()}
@@ -101,12 +99,7 @@ class Monitor:
             self.status = Status.DIVERGED
 
     def _choose(self, block: Block, i: int) -> None:
-        self._chosen = (
-            block.weights[i].copy(),
-            int(block.iteration[i]),
-            int(block.gradients[i]),
-            block.seconds[i],
-        )
+        self._chosen = (block.weights[i].copy(), int(block.iteration[i]), int(block.gradients[i]), block.seconds[i])
 
     def _record(self, block: Block, gaps: Array, last: int) -> None:
         """Keep twenty iterations a decade, the last one, and each one that first reaches a target."""
@@ -120,10 +113,7 @@ class Monitor:
         scale = np.linalg.norm(self.job.optimum) or 1  # type: ignore[arg-type]
         self._trace.append(
             {name: getattr(block, name)[kept] for name in ("iteration", "gradients", "seconds")}
-            | {
-                "gap": gaps[kept],
-                "distance": np.linalg.norm(block.weights[kept] - self.job.optimum, axis=1) / scale,
-            }
+            | {"gap": gaps[kept], "distance": np.linalg.norm(block.weights[kept] - self.job.optimum, axis=1) / scale}
         )
 
     def solution(self) -> Solution:

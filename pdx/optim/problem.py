@@ -95,11 +95,11 @@ class Problem:
         step = np.broadcast_to(tau(1), self.moment.shape).copy()
         matrix = self.gram * -step[..., :1, None]
         np.einsum("...ii->...i", matrix)[...] += 1
-        forward, offset, backward = _multiplier(matrix), step * self.moment, self.penalty.prox(step)
+        forward, backward = _multiplier(matrix), self.penalty.prox(step, shift=step * self.moment)
 
         def T(w: Array, k: int) -> Array:
             self.gradients += 1
-            return backward(forward(w) + offset)
+            return backward(forward(w))
 
         return T
 

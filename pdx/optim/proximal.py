@@ -21,9 +21,10 @@ def norm(v: Array) -> Array:
     return np.sqrt(inner(v, v))
 
 
-def _soft_threshold(threshold: Any) -> Callable[[Array], Array]:
-    below = -threshold
-    return lambda v: v - np.minimum(np.maximum(v, below), threshold)
+def _soft_threshold(threshold: Any, shift: Any = 0.0) -> Callable[[Array], Array]:
+    """v ↦ the soft threshold of v + shift. Moving the dead zone instead of v saves an addition."""
+    low, high = -threshold - shift, threshold - shift
+    return lambda v: v - np.minimum(np.maximum(v, low), high)
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class L1:
     def __call__(self, w: Array) -> Array:
         return self.weight * np.abs(w).sum(axis=-1)
 
-    def prox(self, tau: Any) -> Callable[[Array], Array]:
-        return _soft_threshold(tau * self.weight)
+    def prox(self, tau: Any, shift: Any = 0.0) -> Callable[[Array], Array]:
+        """v ↦ J_τ(v + shift)"""
+        return _soft_threshold(tau * self.weight, shift)
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,9 @@ class L2:
     def __call__(self, w: Array) -> Array:
         return self.weight * np.vecdot(w, w)
 
-    def prox(self, tau: Any) -> Callable[[Array], Array]:
+    def prox(self, tau: Any, shift: Any = 0.0) -> Callable[[Array], Array]:
         factor = 1 / (1 + 2 * tau * self.weight)
-        return lambda v: factor * v
+        return lambda v: factor * (v + shift)
 
 
 @dataclass(frozen=True)

@@ -63,9 +63,7 @@ def algorithm1(
 
 @batched
 @converges_if("0 < tau*L < 2", "0 <= sigma < 1")
-def ifb(
-    problem: Problem, w: Array, sigma: Any = "0.9999", tau: Any = "0.2/L", K: int | None = None
-) -> Iterates:
+def ifb(problem: Problem, w: Array, sigma: Any = "0.9999", tau: Any = "0.2/L", K: int | None = None) -> Iterates:
     """Inertial forward-backward (Moudafi and Oliny 2003). It has no projection.
 
     y = w + σ(w − w₋);  w₊ = J_τ(y − τ∇f(w))
@@ -188,9 +186,7 @@ def forward_reflected(problem: Problem, w: Array, tau: Any = "0.49/L") -> Iterat
 
 @SCHEMES.add
 @converges_if("0 < tau", "0 < theta < 1", "0 < delta < 0.5")
-def linesearch(
-    problem: Problem, w: Array, tau: Any = "8/L", theta: float = 0.5, delta: float = 0.49
-) -> Iterates:
+def linesearch(problem: Problem, w: Array, tau: Any = "8/L", theta: float = 0.5, delta: float = 0.49) -> Iterates:
     """Forward-backward with a linesearch (Bello Cruz and Nghia 2016).
 
     w₊ = P_C J_s(w − s∇f(w)) for the first s of τ, τθ, τθ², … with s‖∇f(w₊) − ∇f(w)‖ ≤ δ‖w₊ − w‖
@@ -222,9 +218,7 @@ def adaptive(problem: Problem, w: Array, tau: Any = "1/L") -> Iterates:
         previous_gradient, gradient = gradient, problem.gradient(w)
         moved = norm(w - previous)
         curvature = norm(gradient - previous_gradient) / moved
-        theta = np.minimum(
-            np.sqrt(2 / 3 + theta), 1 / np.sqrt(np.maximum(2 * (step * curvature) ** 2 - 1, 0))
-        )
+        theta = np.minimum(np.sqrt(2 / 3 + theta), 1 / np.sqrt(np.maximum(2 * (step * curvature) ** 2 - 1, 0)))
         theta = np.where(moved > 0, theta, 1)  # at the solution ℓ is 0/0
         step = theta * step
 

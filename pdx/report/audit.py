@@ -30,14 +30,13 @@ def findings(results: Results) -> list[str]:
             implied = listing(dict.fromkeys(min(counts) for counts in as_printed))
             found.append(
                 f"As printed, the rows imply different numbers of positive cases ({implied}) on one test set. With "
-                f"precision and recall exchanged they all imply {min(common[1])}, so the two columns are very likely swapped."
+                f"precision and recall exchanged they all imply {min(common[1])}, so the two columns are "
+                "very likely swapped."
             )
         known = common[paper["swapped"]]
         found += _impossible(rows, cases, paper["swapped"], min(known) if len(known) == 1 else None)
     for entry in results.entries:
-        found += [
-            f"{entry['model']}: {text}" for text in _about_row(results, entry, rows.get(entry["model"], {}))
-        ]
+        found += [f"{entry['model']}: {text}" for text in _about_row(results, entry, rows.get(entry["model"], {}))]
     return found
 
 
@@ -52,10 +51,9 @@ def _positive_counts(rows: dict[str, Figures], cases: list[int], swapped: bool) 
     return [set((matrices[:, 0] + matrices[:, 2]).tolist()) for matrices in fitting if len(matrices)]
 
 
-def _impossible(
-    rows: dict[str, Figures], cases: list[int], swapped: bool, positives: int | None
-) -> Iterator[str]:
-    sizes, lone = " or ".join(map(str, cases)), []
+def _impossible(rows: dict[str, Figures], cases: list[int], swapped: bool, positives: int | None) -> Iterator[str]:
+    sizes = " or ".join(map(str, cases))
+    lone: list[str] = []
     for model, figures in rows.items():
         if matching(_read(figures, swapped), cases, positives, most=1).count:
             continue
@@ -74,7 +72,10 @@ def _impossible(
                 )
         yield f"{model}: no confusion matrix of {sizes} cases gives this row.{''.join(repairs)}"
     if lone:
-        yield f"No single test of {sizes} cases gives these figures, though a mean of several might: {listing(lone)}."
+        yield (
+            f"No single test of {sizes} cases gives these figures, though a mean of several might: "
+            f"{listing(dict.fromkeys(lone))}."
+        )
 
 
 def _about_row(results: Results, entry: dict[str, Any], figures: Figures) -> Iterator[str]:
@@ -83,21 +84,30 @@ def _about_row(results: Results, entry: dict[str, Any], figures: Figures) -> Ite
         measured_on = side if published.paper_of(results)["positive"] == "disease" else 1 - side
         available = table_facts(results, entry)["rows"][measured_on]
         if key in figures and (needed := fewest_cases(Percent.read(figures[key]))) > available:
-            yield f"a {key} of {figures[key]} needs at least {needed} cases of its class in one test; the whole table has {available}."
+            yield (
+                f"a {key} of {figures[key]} needs at least {needed} cases of its class in one test; the whole "
+                f"table has {available}."
+            )
     if printed.keys() >= {"accuracy", "sensitivity", "specificity"}:
-        mean, allowed = (
-            (printed["sensitivity"] + printed["specificity"]) / 200,
-            Percent.read(figures["accuracy"]),
-        )
+        mean, allowed = ((printed["sensitivity"] + printed["specificity"]) / 200, Percent.read(figures["accuracy"]))
         if allowed.low <= mean <= allowed.high and printed["sensitivity"] != printed["specificity"]:
-            yield f"the accuracy of {figures['accuracy']} is exactly the mean of sensitivity and specificity, so it is a balanced accuracy."
+            yield (
+                f"the accuracy of {figures['accuracy']} is exactly the mean of sensitivity and specificity, "
+                "so it is a balanced accuracy."
+            )
     if (
         "seconds" in printed
         and (fastest := results.rows_of("fits", entry)["seconds"].min()) > 100 * printed["seconds"] > 0
     ):
-        yield f"the printed time, {printed['seconds']:g} s, is less than a hundredth of our fastest fit's {fastest:.1g} s; its unit may be wrong."
+        yield (
+            f"the printed time, {printed['seconds']:g} s, is less than a hundredth of our fastest fit's "
+            f"{fastest:.1g} s; its unit may be wrong."
+        )
     searched = any(row["model"] == "ga_wavelet_elm" for row in results.config["models"])
     if printed and searched and settings.get("kernel") == "wavelet":
         for key, values in CODED.items():
             if isinstance(settings.get(key), int) and settings[key] not in values:
-                yield f"{key} = {settings[key]} is outside the genetic code's {values[0]} to {values[-1]}, so the search cannot have found it."
+                yield (
+                    f"{key} = {settings[key]} is outside the genetic code's {values[0]} to {values[-1]}, so "
+                    "the search cannot have found it."
+                )

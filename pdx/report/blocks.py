@@ -6,6 +6,9 @@ from math import isnan
 from typing import Any
 
 UNDEFINED = "–"
+PRINTED = "printed"
+_WRAPPED = 14
+"""The width that a column of words may be wrapped to, to keep a table whole."""
 _LABELS = {
     "auc": "AUC",
     "f1": "F1",
@@ -43,23 +46,15 @@ class Table:
     """The columns that hold words, and so are set left and may wrap."""
 
     def pieces(self, width: int) -> Iterator["Table"]:
-        """Tables that fit in `width` characters, each with the first column. A printed figure stays beside ours."""
-
-        def need(column: int) -> int:
-            cell = max((len(row[column]) for row in self.rows), default=0)
-            cell = min(cell, width // 3 if column == 0 else 14) if column in self.prose else cell
-            return 2 + max(cell, *map(len, self.columns[column].split() or [""]))
-
-        pieces: list[list[int]] = [[0]]
-        for column in range(1, len(self.columns)):
-            pair = [column, column + 1] if self.columns[column + 1 : column + 2] == [PRINTED] else [column]
-            if (
-                len(pieces[-1]) > 1
-                and self.columns[column] != PRINTED
-                and sum(map(need, pieces[-1] + pair)) > width + 2
-            ):
-                pieces.append([0])
-            pieces[-1].append(column)
+        """As few tables as fit in `width` characters, about equally wide, each with the first column."""
+        needs = [self._need(column, _WRAPPED) for column in range(len(self.columns))]
+        if sum(needs) > width + 2 or len(self.prose) == 1:
+            needs[0] = self._need(0, width // 2 - 4)
+        pieces = self._cut(needs, width)
+        for narrower in range(width, 0, -1):
+            if len(evener := self._cut(needs, narrower)) > len(pieces):
+                break
+            pieces = evener
         for piece in pieces:
             yield replace(
                 self,
@@ -70,8 +65,20 @@ class Table:
                 prose=[place for place, column in enumerate(piece) if column in self.prose],
             )
 
+    def _need(self, column: int, most_prose: int) -> int:
+        cell = max((len(row[column]) for row in self.rows), default=0)
+        words = map(len, self.columns[column].split(" "))
+        return 2 + max(min(cell, most_prose) if column in self.prose else cell, *words)
 
-PRINTED = "printed"
+    def _cut(self, needs: list[int], width: int) -> list[list[int]]:
+        """A printed figure stays beside ours."""
+        pieces = [[0]]
+        for column, heading in enumerate(self.columns[1:], 1):
+            wanted = [*pieces[-1], column, *[column + 1] * (PRINTED in self.columns[column + 1 : column + 2])]
+            if len(pieces[-1]) > 1 and heading != PRINTED and sum(needs[one] for one in wanted) > width + 2:
+                pieces.append([0])
+            pieces[-1].append(column)
+        return pieces
 
 
 @dataclass(frozen=True)
@@ -103,8 +110,10 @@ def with_spread(mean: float, sd: float) -> str:
     return percent(mean) if isnan(sd) else f"{percent(mean)} ± {percent(sd)}"
 
 
-def with_interval(mean: float, low: float, high: float) -> str:
-    return percent(mean) if isnan(low) else f"{percent(mean)} [{percent(low)}, {percent(high)}]"
+def with_interval(mean: float, low: float, high: float, decimals: int = 1) -> str:
+    if not high - low > 1e-12:
+        return percent(mean)
+    return f"{percent(mean)} [{percent(low, decimals)}, {percent(high, decimals)}]"
 
 
 def amount(value: float) -> str:

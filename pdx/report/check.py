@@ -58,9 +58,7 @@ def _near_misses(
         if matching(reading, cases, positives, negatives, most=1).count:
             hints.append(f"One does fit {how}.")
     for key, text in figures.items() if len(figures) > 2 else ():
-        others = matching(
-            {other: value for other, value in read.items() if other != key}, cases, positives, negatives
-        )
+        others = matching({other: value for other, value in read.items() if other != key}, cases, positives, negatives)
         if 0 < len(values := values_of(key, others.matrices)) <= 3:
             instead = " or ".join(percent(value, 2) for value in values)
             hints.append(f"The other figures fit if the {in_sentence(key)} is {instead}, not {text}.")

@@ -33,9 +33,7 @@ def notices(results: Results) -> list[str]:
         rows[notice["text"]].append(notice["model"] + share)
     about_data = [note for table in results.run["data"] for note in table["notes"]]
     partly = results.summary.query("0 < unscored < repeats")["model"].unique()
-    left_out = (
-        [f"{listing(partly)}: the means leave out the repeats that were not scored."] if len(partly) else []
-    )
+    left_out = [f"{listing(partly)}: the means leave out the repeats that were not scored."] if len(partly) else []
     return about_data + [f"{listing(names)}: {text}." for text, names in rows.items()] + left_out
 
 
@@ -58,7 +56,7 @@ def everything(results: Results, level: int = 1) -> Iterator[Block]:
     if said := notices(results):
         yield from (Heading("Notices", below), Bullets(said))
     yield from judgements(results, below)
-    training = [
+    training: list[Block] = [
         *filter(None, [*side_tables(results).values(), solvers.chosen(results)]),
         *([step.figure()] if "step" in report["show"] else []),
         *figures.learning_curves(results),
@@ -67,10 +65,7 @@ def everything(results: Results, level: int = 1) -> Iterator[Block]:
         *solvers.sweep_figures(results),
     ]
     if training:
-        yield from (
-            Heading("Data and training" if "statistics" in report["show"] else "Training", below),
-            *training,
-        )
+        yield from (Heading("Data and training" if "statistics" in report["show"] else "Training", below), *training)
     yield from (Heading("Methods", below), Text(methods.paragraph(results)))
     if report["assumptions"]:
         yield from (Heading("Assumptions", below), Bullets(report["assumptions"]))
@@ -83,6 +78,4 @@ def comparison(runs: Sequence[Results], metric: str | None, against: str | None)
             blocks += [Heading(f"{results.folder.name}: {results.title}"), *judged]
     if pairs := list(paired.comparisons(runs, metric, against)):
         blocks += [Heading("Model against model"), *pairs]
-    return blocks or [
-        Text("There is nothing to compare: no published figures, and no two models on the same splits.")
-    ]
+    return blocks or [Text("There is nothing to compare: no published figures, and no two models on the same splits.")]

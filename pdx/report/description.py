@@ -40,10 +40,7 @@ def _facts(survey: Survey) -> Iterator[str]:
     named = {column.role: column.name for column in survey.columns}
     if survey.class_rows:
         people = {name: f" from {count} people" for name, count in survey.class_people.items()}
-        classes = [
-            f"{name} ({counted(rows, 'row')}{people.get(name, '')})"
-            for name, rows in survey.class_rows.items()
-        ]
+        classes = [f"{name} ({counted(rows, 'row')}{people.get(name, '')})" for name, rows in survey.class_rows.items()]
         positive = f" The positive class is {list(survey.class_rows)[-1]}." * (len(classes) == 2)
         yield f"Label {named['label']}: {listing(classes)}.{positive}"
     elif "label" not in named:
@@ -52,8 +49,6 @@ def _facts(survey: Survey) -> Iterator[str]:
         each = f"{sizes.min()}" if sizes.min() == sizes.max() else f"{sizes.min()} to {sizes.max()}"
         yield f"Person {named['person']}: {len(sizes):,} people, with {each} rows each."
     if gaps := [
-        f"{column.name} ({column.missing})"
-        for column in survey.columns
-        if column.missing and column.role == "feature"
+        f"{column.name} ({column.missing})" for column in survey.columns if column.missing and column.role == "feature"
     ]:
         yield f"Missing cells, filled from each fold's training rows: {listing(gaps, 10)}."

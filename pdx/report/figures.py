@@ -42,16 +42,12 @@ def _scores(results: Results) -> Figure:
         rows = [results.rows_of("summary", entry, level).iloc[0] for entry in entries]
         title = setting_name(results, entries[0])
         panels[title] = 100 * np.array([(row[metric], *interval_of(row, metric)) for row in rows]).T
-        kinds |= {
-            "95% intervals" if np.isfinite(row[f"{metric}_low"]) else "± sd over repeats" for row in rows
-        }
+        kinds |= {"95% intervals" if np.isfinite(row[f"{metric}_low"]) else "± sd over repeats" for row in rows}
         for entry, row in zip(entries, rows, strict=True):
             if results.settings_of(entry)["model"] == "majority":
                 baselines[title] = 100 * row[metric]
     bars = (
-        kinds.pop()
-        if len(kinds) == 1
-        else "95% intervals where people are kept apart, and ± sd over repeats elsewhere"
+        kinds.pop() if len(kinds) == 1 else "95% intervals where people are kept apart, and ± sd over repeats elsewhere"
     )
     caption = f"Test {in_sentence(metric)} per {level}. Bars are {bars}."
     models = [row["name"] for row in results.config["models"]]
@@ -68,9 +64,7 @@ def _roc(results: Results, entries: list[dict[str, Any]]) -> Figure | None:
             if len(curve := results.rows_of("roc", entry, level)):
                 points = (curve["false_positive_rate"].to_numpy(), curve["true_positive_rate"].to_numpy())
                 panels.setdefault(f"Per {level}", {})[results.settings_of(entry)["name"]] = points
-    return (
-        Figure("", "ROC curves, averaged over the repeats", plots.roc, {"panels": panels}) if panels else None
-    )
+    return Figure("", "ROC curves, averaged over the repeats", plots.roc, {"panels": panels}) if panels else None
 
 
 def _confusion(results: Results, entries: list[dict[str, Any]]) -> Figure | None:
@@ -78,19 +72,13 @@ def _confusion(results: Results, entries: list[dict[str, Any]]) -> Figure | None
     for entry in entries:
         if len(cells := results.rows_of("confusion", entry)):
             classes = list(cells["label"].unique())
-            matrices[results.settings_of(entry)["name"]] = (
-                cells["mean_count"].to_numpy().reshape(len(classes), -1)
-            )
+            matrices[results.settings_of(entry)["name"]] = cells["mean_count"].to_numpy().reshape(len(classes), -1)
     caption = f"Confusion matrices per {entries[0]['level']}: mean counts in a repeat"
-    return (
-        Figure("", caption, plots.confusion, {"matrices": matrices, "classes": classes}) if matrices else None
-    )
+    return Figure("", caption, plots.confusion, {"matrices": matrices, "classes": classes}) if matrices else None
 
 
 def _each(results: Results, table: str) -> Iterator[tuple[int, dict[str, Any], pd.DataFrame]]:
-    having = (
-        [(entry, results.rows_of(table, entry)) for entry in results.entries] if results.has(table) else []
-    )
+    having = [(entry, results.rows_of(table, entry)) for entry in results.entries] if results.has(table) else []
     for number, (entry, rows) in enumerate([pair for pair in having if len(pair[1])][:MOST_SERIES], 1):
         yield number, entry, rows
 
@@ -100,16 +88,12 @@ def learning_curves(results: Results) -> Iterator[Figure]:
         slope = results.settings_of(entry)["loss_slope"]
         for quantity, y, scale in (("accuracy", "Accuracy (%)", 100), ("loss", "Cross-entropy", 1)):
             series = {
-                name: mean_band(
-                    curve["iteration"], curve[f"{part}_{quantity}"], curve[f"{part}_{quantity}_sd"], scale
-                )
+                name: mean_band(curve["iteration"], curve[f"{part}_{quantity}"], curve[f"{part}_{quantity}_sd"], scale)
                 for part, name in (("train", "training"), ("test", "validation (the held-out rows)"))
             }
             mapping = f" The probability is 1 / (1 + exp(−{slope:g}·score))." if quantity == "loss" else ""
             caption = f"{entry['model']}: {quantity} by iteration, mean ± sd.{mapping}"
-            yield Figure(
-                f"{quantity}_{number}", caption, plots.bands, {"series": series, "x": "Iteration", "y": y}
-            )
+            yield Figure(f"{quantity}_{number}", caption, plots.bands, {"series": series, "x": "Iteration", "y": y})
 
 
 def fitness_curves(results: Results) -> Iterator[Figure]:

@@ -37,9 +37,7 @@ _SYMBOLS = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "λ": r"$\lambda$",
     "’": "'",
 }
-_SYMBOLS |= {
-    letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$" for letter in "αβγδεζηθικμνξπρστυφχψω"
-}
+_SYMBOLS |= {letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$" for letter in "αβγδεζηθικμνξπρστυφχψω"}
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
 
@@ -50,7 +48,7 @@ def escape(text: str) -> str:
 def _escape(character: str) -> str:
     if character in _SYMBOLS:
         return _SYMBOLS[character]
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     latin = character < "ƀ" and " " <= base <= "~" and all(mark in _ACCENTS for mark in marks)
     # pdfLaTeX stops at a character that its fonts lack.
     return character if latin or character in "ßøØæÆœŒłŁı" else f"(U+{ord(character):04X})"
@@ -61,9 +59,7 @@ def render(tables: Iterable[Table]) -> str:
     for table in tables:
         for piece in table.pieces(_CHARACTERS_A_LINE):
             for first in range(0, len(piece.rows), _ROWS_A_PAGE):
-                floats.append(
-                    _float(piece, table.title + ("" if piece.title and not first else " (continued)"), first)
-                )
+                floats.append(_float(piece, table.title + ("" if piece.title and not first else " (continued)"), first))
     # LaTeX holds only so many floats back.
     pages = ["\n".join(floats[first : first + 12]) for first in range(0, len(floats), 12)]
     return _OPENING + "\n\\clearpage\n".join(pages) + "\n\\pdxend\n"
@@ -75,7 +71,7 @@ def _float(table: Table, title: str, first: int) -> str:
         return "r" if place not in table.prose else "p{5cm}" if wraps else "l"
 
     def stacked(heading: str) -> str:
-        return "\\shortstack{" + "\\\\".join(map(escape, heading.split())) + "\\strut}"
+        return "\\shortstack{" + "\\\\".join(map(escape, heading.split(" "))) + "\\strut}"
 
     rows = table.rows[first : first + _ROWS_A_PAGE]
     notes = table.notes if first + _ROWS_A_PAGE >= len(table.rows) else ()
@@ -83,7 +79,8 @@ def _float(table: Table, title: str, first: int) -> str:
         [
             r"\begin{table}[!htp]\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             f"\\caption{{{escape(title)}}}\\smallskip",
-            f"\\begin{{tabular}}{{{''.join(map(alignment, range(len(table.columns))))}}}\\hline\\noalign{{\\smallskip}}",
+            r"\begin{tabular}{" + "".join(map(alignment, range(len(table.columns)))) + "}",
+            r"\hline\noalign{\smallskip}",
             " & ".join(map(stacked, table.columns)) + r" \\ \hline\noalign{\smallskip}",
             *(" & ".join(map(escape, row)) + r" \\" for row in rows),
             r"\hline\end{tabular}",

@@ -25,33 +25,31 @@ def paragraph(results: Results) -> str:
     if any("cohort" not in table for table in tables):
         splits = "; and by ".join(_split(split, people) for split in config["split"])
         repeats = max(entry["repeats"] for entry in results.entries)
-        sentences.append(
-            f"Models were scored by {splits}, with {counted(repeats, 'repeat')} (seed {config['seed']})."
-        )
+        sentences.append(f"Models were scored by {splits}, with {counted(repeats, 'repeat')} (seed {config['seed']}).")
         sentences.append("All models had the same splits, and identical rows were never divided by one.")
-    scales = " or ".join(
-        dict.fromkeys(_SCALES[row["scale"]] for row in config["models"] if row["model"] != "majority")
-    )
+    scales = " or ".join(dict.fromkeys(_SCALES[row["scale"]] for row in config["models"] if row["model"] != "majority"))
     sentences.append(
-        f"Missing numbers were given the median, text was encoded as indicators, and features were {scales or 'unused'}. "
-        "These steps, and any selection or tuning, used only the training rows, with inner splits grouped like the outer one."
+        "Missing numbers were given the median, text was encoded as indicators, and features were "
+        f"{scales or 'unused'}. "
+        "These steps, and any selection or tuning, used only the training rows, with inner splits "
+        "grouped like the outer one."
     )
     sentences.append(f"The models were: {'; '.join(dict.fromkeys(_models(config['models'])))}.")
-    sentences.append(
-        "Metrics were computed on each repeat's pooled test predictions, then averaged over the repeats."
-    )
+    sentences.append("Metrics were computed on each repeat's pooled test predictions, then averaged over the repeats.")
     if any(entry["level"] == "person" for entry in results.entries):
         sentences.append(
             "A person's score was the mean of their recordings' scores, and their label the most frequent one."
         )
     if results.summary["accuracy_low"].notna().any():
         sentences.append(
-            f"The 95% intervals are percentiles of 2,000 bootstrap resamples of {'people' if people else 'rows'}, drawn within "
+            "The 95% intervals are percentiles of 2,000 bootstrap resamples of "
+            f"{'people' if people else 'rows'}, drawn within "
             "each class with the fitted models held fixed."
         )
     if config["permutations"]:
         sentences.append(
-            f"Significance was judged against {counted(config['permutations'], 'shuffle')} of the diagnoses between people."
+            f"Significance was judged against {counted(config['permutations'], 'shuffle')} of the "
+            "diagnoses between people."
         )
     versions = results.run["versions"]
     return " ".join(
@@ -64,8 +62,7 @@ def paragraph(results: Results) -> str:
 
 def _census(counts: dict[str, Any], classes: list[str]) -> str:
     by_class = listing(
-        f"{count:,} of class {name}"
-        for name, count in zip(classes, counts["people"] or counts["rows"], strict=True)
+        f"{count:,} of class {name}" for name, count in zip(classes, counts["people"] or counts["rows"], strict=True)
     )
     if not counts["people"]:
         return f"{sum(counts['rows']):,} independent rows ({by_class})"
@@ -77,7 +74,10 @@ def _table(table: dict[str, Any]) -> str:
     text = f"The table {table['name']} held {_census(table, classes)}, with {counted(table['features'], 'feature')}"
     text += f"; class {classes[1]} was positive." if len(classes) == 2 else "."
     if "cohort" in table:
-        text += f" Models were trained on all of it, and scored on an outside cohort of {_census(table['cohort'], classes)}."
+        text += (
+            " Models were trained on all of it, and scored on an outside cohort of "
+            f"{_census(table['cohort'], classes)}."
+        )
     return text
 
 
@@ -101,22 +101,13 @@ def _models(rows: list[dict[str, Any]]) -> Iterator[str]:
     for row in rows:
         kind = MODELS.get(name := row["model"], scikit.ScikitLearn)
         library_name = scikit.SHORT_NAMES[name][1] if name in scikit.SHORT_NAMES else name
-        what = (
-            f"scikit-learn's {library_name}"
-            if kind is scikit.ScikitLearn
-            else (kind.__doc__ or "").split(".")[0]
-        )
+        what = f"scikit-learn's {library_name}" if kind is scikit.ScikitLearn else (kind.__doc__ or "").split(".")[0]
         defaults = {
-            field.alias or key: field.get_default(call_default_factory=True)
-            for key, field in kind.model_fields.items()
+            field.alias or key: field.get_default(call_default_factory=True) for key, field in kind.model_fields.items()
         }
-        changed = {
-            key: value for key, value in row.items() if key not in _UNSAID and value != defaults.get(key)
-        }
+        changed = {key: value for key, value in row.items() if key not in _UNSAID and value != defaults.get(key)}
         if "tune" in changed:
             tune = changed["tune"]
-            changed["tune"] = (
-                f"{listing(tune['space'])} by {tune['method']} search over {tune['folds']} inner folds"
-            )
+            changed["tune"] = f"{listing(tune['space'])} by {tune['method']} search over {tune['folds']} inner folds"
         details = "".join(f", {key}: {value}" for key, value in changed.items())
         yield f"{name} ({what[:1].lower()}{what[1:]}{details if len(rows) <= _MOST_DETAILED else ''})"

@@ -27,15 +27,10 @@ def write(runs: Sequence[Results], folder: Path) -> list[Path]:
         ),
     )
     blocks = list(_blocks(runs))
-    pages = {
-        folder / "report.html": html.render(TITLE, blocks, folder),
-        folder / "README.md": markdown.render(blocks),
-    }
+    pages = {folder / "report.html": html.render(TITLE, blocks, folder), folder / "README.md": markdown.render(blocks)}
     for path in pages:
         if path.exists() and _MARK.encode() not in path.read_bytes():
-            raise InputError(
-                f"{path} was not written by pdx, so it is not replaced. Move it, and run this again"
-            )
+            raise InputError(f"{path} was not written by pdx, so it is not replaced. Move it, and run this again")
     for path, text in pages.items():
         with replacing(path) as file:
             file.write(f"{text}\n{_MARK}\n".encode())
@@ -58,9 +53,7 @@ def _blocks(runs: Sequence[Results]) -> Iterator[Block]:
     yield Text(
         "Every number here comes from a run. Each section's config.yaml, in its folder, repeats it with pdx run."
     )
-    if _shuffles(runs[0]) and (
-        lead := next((block for block in sections[0] if isinstance(block, Figure)), None)
-    ):
+    if _shuffles(runs[0]) and (lead := next((block for block in sections[0] if isinstance(block, Figure)), None)):
         sections[0].remove(lead)
         yield replace(lead, caption=f"{runs[0].title} {lead.caption}")
     if claims := [row for run in runs for row in paired.claims(run)]:
@@ -81,14 +74,8 @@ def _at_a_glance(runs: Sequence[Results]) -> Iterator[Table]:
     if counts:
         columns = ["Experiment", "Model", "Figure", "Printed", "Ours", "Reached", "Verdict"]
         yield Table(
-            "Each table's best printed accuracy, in percent",
-            columns,
-            headlines,
-            [published.RULE],
-            (0, 1, 2, 6),
+            "Each table's best printed accuracy, in percent", columns, headlines, [published.RULE], (0, 1, 2, 6)
         )
         yield Table(
-            "All the printed figures, by verdict",
-            ["Experiment", *map(str.capitalize, published.VERDICTS)],
-            counts,
+            "All the printed figures, by verdict", ["Experiment", *map(str.capitalize, published.VERDICTS)], counts
         )

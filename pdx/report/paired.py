@@ -40,9 +40,7 @@ class Contender:
         )
 
 
-def comparisons(
-    runs: Sequence[Results], metric: str | None = None, against: str | None = None
-) -> Iterator[Block]:
+def comparisons(runs: Sequence[Results], metric: str | None = None, against: str | None = None) -> Iterator[Block]:
     groups: dict[str, list[Contender]] = defaultdict(list)
     for results in runs:
         for entry in results.entries:
@@ -55,10 +53,16 @@ def comparisons(
         if len(group) > 1:
             yield _against_one(group, metric or group[0].results.config["report"]["metric"], against)
     if len(groups) > 1 and len(runs) > 1:
-        sets = [listing(dict.fromkeys(one.results.folder.name for one in group)) for group in groups.values()]
+        sets = [listing(dict.fromkeys(map(_where, group))) for group in groups.values()]
         yield Text(
-            f"Runs are paired only where their data, labels and splits are identical. These {len(sets)} sets differ: {'; '.join(sets)}."
+            f"Runs are paired only where their data, labels and splits are identical. These {len(sets)} "
+            f"sets differ: {'; '.join(sets)}."
         )
+
+
+def _where(contender: Contender) -> str:
+    results = contender.results
+    return results.folder.name + f" ({setting_name(results, contender.entry)})" * (len(by_setting(results)) > 1)
 
 
 def _is(contender: Contender, name: str | None) -> bool:
@@ -75,28 +79,18 @@ def _against_one(group: list[Contender], metric: str, against: str | None) -> Ta
     rows = []
     for one in group:
         gap = one.test(one.folds(metric) - reference.folds(metric), count)
-        versus = (
-            ["reference", ""]
-            if one is reference
-            else [with_interval(gap.mean, gap.low, gap.high), p_value(gap.p)]
-        )
+        versus = ["reference", ""] if one is reference else [with_interval(gap.mean, gap.low, gap.high), p_value(gap.p)]
         rows.append([one.name, percent(one.mean(metric)), *versus])
     entry = reference.entry
-    title = (
-        f"Paired differences in {in_sentence(metric)} per {entry['level']}: {entry['data']}, {entry['split']}"
-    )
-    return Table(
-        title, ["Model", "Mean of folds", "Difference", "p"], rows, [f"In percent. {METHOD} for {count}."]
-    )
+    title = f"Paired differences in {in_sentence(metric)} per {entry['level']}: {entry['data']}, {entry['split']}"
+    return Table(title, ["Model", "Mean of folds", "Difference", "p"], rows, [f"In percent. {METHOD} for {count}."])
 
 
 def claims(results: Results) -> list[list[str]]:
     """Each claim, its verdict and the evidence."""
     rows, settings = [], by_setting(results)
     for entries in settings:
-        named = {
-            (name := results.settings_of(entry)["name"]): Contender(name, results, entry) for entry in entries
-        }
+        named = {(name := results.settings_of(entry)["name"]): Contender(name, results, entry) for entry in entries}
         where = f" ({setting_name(results, entries[0])})" if len(settings) > 1 else ""
         for claim in results.config["claims"]:
             judged = list(_judge(claim, named))
@@ -119,9 +113,7 @@ def _judge(claim: dict[str, Any], named: dict[str, Contender]) -> Iterator[tuple
     own, by, rivals = named[claim["model"]], claim["by"], claim["beats"]
     if not rivals:
         # The claim is about this table's mean over splits, and the repeats are independent draws of those.
-        gap = corrected_difference(
-            own.results.rows_of("repeats", own.entry)[by].to_numpy() - claim["exceeds"] / 100, 0
-        )
+        gap = corrected_difference(own.results.rows_of("repeats", own.entry)[by].to_numpy() - claim["exceeds"] / 100, 0)
         mean, low, high = (claim["exceeds"] / 100 + value for value in (gap.mean, gap.low, gap.high))
         yield gap, f"Mean {in_sentence(by)} over the repeats {with_interval(mean, low, high)}"
     for name in rivals:
@@ -134,9 +126,7 @@ def _judge(claim: dict[str, Any], named: dict[str, Contender]) -> Iterator[tuple
 
 def _fewer_gradients(own: Contender, rival: Contender, comparisons: int) -> tuple[Difference, str]:
     ours, theirs = (
-        one.results.rows_of("convergence", one.entry).pivot(
-            index=["repeat", "fold"], columns="gap", values="gradients"
-        )
+        one.results.rows_of("convergence", one.entry).pivot(index=["repeat", "fold"], columns="gap", values="gradients")
         for one in (own, rival)
     )
     logs = np.log(theirs / ours).dropna(axis="columns")

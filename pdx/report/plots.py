@@ -44,9 +44,7 @@ def bands(canvas: Any, series: dict[str, Band], x: str, y: str) -> None:
     _legend(canvas, lines, list(series))
 
 
-def scores(
-    canvas: Any, models: list[str], panels: dict[str, Array], x: str, baselines: dict[str, float]
-) -> None:
+def scores(canvas: Any, models: list[str], panels: dict[str, Array], x: str, baselines: dict[str, float]) -> None:
     """Each panel holds every model's mean, low and high."""
     canvas.set_size_inches(min(5 + 1.3 * len(panels), 12), min(1.1 + 0.3 * len(models), 40))
     places, every = (
@@ -57,9 +55,7 @@ def scores(
         axes.hlines(places, low, high, color=f"C{index}", alpha=0.55, linewidth=2)
         axes.plot(mean, places, "o", color=f"C{index}", markersize=5)
         for place, value in zip(places[np.isfinite(mean)], mean[np.isfinite(mean)], strict=True):
-            axes.annotate(
-                f"{value:.1f}", (value, place), (0, 4), textcoords="offset points", ha="center", size=7.5
-            )
+            axes.annotate(f"{value:.1f}", (value, place), (0, 4), textcoords="offset points", ha="center", size=8.5)
         if title in baselines:
             axes.axvline(baselines[title], color=_GREY, linestyle=":", linewidth=1)
         axes.set(title=fill(title, 28), xlabel=x, ylim=(len(models) - 0.5, -0.8))
@@ -68,13 +64,11 @@ def scores(
 
 
 def roc(canvas: Any, panels: dict[str, dict[str, tuple[Array, Array]]]) -> None:
-    canvas.set_size_inches(6.5 if len(panels) > 1 else 4.5, 3.3)
-    for axes, (title, curves) in zip(
-        canvas.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
-    ):
+    canvas.set_size_inches(6.5 if len(panels) > 1 else 3.8, 3.3)
+    for axes, (title, curves) in zip(canvas.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         lines = [axes.plot(np.append(0, x), np.append(0, y))[0] for x, y in curves.values()]
         axes.plot([0, 1], [0, 1], color=_GREY, linestyle=":", linewidth=0.8)
-        axes.set(title=title, xlabel="1 − specificity", ylabel="Sensitivity", aspect="equal")
+        axes.set(title=title, xlabel="1 − specificity", ylabel="Sensitivity")
     _legend(canvas, lines, list(curves))
 
 
@@ -98,12 +92,14 @@ def confusion(canvas: Any, matrices: dict[str, Array], classes: list[str]) -> No
 
 
 def convergence(
-    canvas: Any, panels: dict[str, dict[str, Band]], exact: float, floor: float, title: str
+    canvas: Any, panels: dict[str, dict[str, Band]], exact: float, floor: float, title: str, styles: list[int]
 ) -> None:
     canvas.set_size_inches(7, 3.1)
-    canvas.suptitle(title, size=9)
+    canvas.suptitle(title, size=10.5)
     for axes, (x, series) in zip(canvas.subplots(1, 2, sharey=True), panels.items(), strict=True):
-        lines, names = [_band(axes, band) for band in series.values()], list(series)
+        looks = [{"color": f"C{style % 7}", "linestyle": ["-", "--", ":"][style // 7]} for style in styles]
+        lines = [_band(axes, band, **look) for band, look in zip(series.values(), looks, strict=True)]
+        names = list(series)
         _logarithmic(axes, "x")
         _logarithmic(axes, "y")
         axes.set(xlabel=x)
@@ -116,9 +112,7 @@ def convergence(
 
 def sweep(canvas: Any, panels: dict[str, dict[str, Band]], ticks: list[str], x: str) -> None:
     canvas.set_size_inches(3.4 * len(panels) + 0.6, 2.7)
-    for axes, (y, series) in zip(
-        canvas.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
-    ):
+    for axes, (y, series) in zip(canvas.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         lines = [_band(axes, band, marker="o", markersize=4) for band in series.values()]
         axes.set_xticks(range(len(ticks)), ticks)
         axes.set(xlabel=x, ylabel=y)
@@ -127,7 +121,7 @@ def sweep(canvas: Any, panels: dict[str, dict[str, Band]], ticks: list[str], x: 
 
 def projected_step(canvas: Any, points: dict[str, Array], radius: float) -> None:
     axes = canvas.subplots()
-    canvas.set_size_inches(5.2, 3.8)
+    canvas.set_size_inches(5.2, 3.1)
     angles = np.linspace(0, 2 * np.pi, 200)
     axes.fill(radius * np.cos(angles), radius * np.sin(angles), color="C0", alpha=0.1)
     axes.fill([radius, 0, -radius, 0], [0, radius, 0, -radius], color="C1", alpha=0.2)
@@ -151,5 +145,5 @@ def projected_step(canvas: Any, points: dict[str, Array], radius: float) -> None
         "free": "ω(k+1), no constraint",
     }.items():
         axes.annotate(text, points[name], (-3, 6), textcoords="offset points", ha="center")
-    axes.set(aspect="equal", xlabel="ω₁", ylabel="ω₂", xlim=(-1.1, 2.1), ylim=(-0.45, 1.5))
+    axes.set(aspect="equal", xlabel="ω₁", ylabel="ω₂", xlim=(-1.1, 2.1), ylim=(-0.35, 1.25))
     _legend(canvas, lines, [move[-1] for move in moves])

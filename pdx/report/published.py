@@ -11,11 +11,11 @@ from pdx.evaluation.printed import Percent
 from pdx.report.blocks import Table, amount, label, with_spread
 from pdx.store.results import Results
 
-TYPICAL_SHARE = 0.25
+TYPICAL_SHARE = 1 / 3
 VERDICTS = TYPICAL, LUCKY, NOT_REACHED = "typical", "lucky run only", "not reached"
 RULE = (
-    f"Reached is the share of our runs that score at least the printed figure. A figure is typical if at least "
-    f"{TYPICAL_SHARE:.0%} reach it, a lucky run only if fewer do, and not reached if none does."
+    "Reached is the share of our runs that score at least the printed figure. A figure is typical if at least "
+    "a third reach it, a lucky run only if fewer do, and not reached if none does."
 )
 _SWAPPED = {"precision": "recall", "recall": "precision"}
 _OF_THE_HEALTHY = {

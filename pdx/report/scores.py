@@ -33,9 +33,7 @@ BY_RECORDING = (
 
 
 def by_setting(results: Results) -> list[list[Entry]]:
-    return [
-        list(group) for _, group in groupby(results.entries, lambda entry: (entry["data"], entry["split"]))
-    ]
+    return [list(group) for _, group in groupby(results.entries, lambda entry: (entry["data"], entry["split"]))]
 
 
 def setting_name(results: Results, entry: Entry) -> str:
@@ -64,7 +62,9 @@ def cell(results: Results, entry: Entry, column: str, level: str | None = None) 
         values = results.rows_of("fits", entry)[column]
         return with_spread(values.mean(), values.std())
     if np.isfinite(summary[f"{column}_low"]):
-        return with_interval(summary[column], summary[f"{column}_low"], summary[f"{column}_high"])
+        facts = table_facts(results, entry)
+        decimals = int(sum(facts["people"] or facts["rows"]) >= 1000)  # with fewer, a decimal is only noise
+        return with_interval(summary[column], *interval_of(summary, column), decimals)
     return with_spread(summary[column], summary[f"{column}_sd"])
 
 
@@ -90,16 +90,12 @@ def _of_setting(results: Results, entries: list[Entry]) -> Iterator[Table]:
         for key in keys:
             head += [label(key), PRINTED] if key in beside else [label(key)]
             for row, entry in zip(rows, entries, strict=True):
-                row.append(
-                    cell(results, entry, published.measured_as(key, paper) if key in beside else key, level)
-                )
+                row.append(cell(results, entry, published.measured_as(key, paper) if key in beside else key, level))
                 row += [published.as_printed(results, entry, key)] if key in beside else []
         return Table(title, head, rows, notes)
 
     if converted:
-        yield table(
-            f"In the paper's terms: {where}", printed, printed, first["level"], [published.conversion(paper)]
-        )
+        yield table(f"In the paper's terms: {where}", printed, printed, first["level"], [published.conversion(paper)])
         columns, printed = [key for key in columns if key in converted or key not in printed], []
     for level in dict.fromkeys([first["level"], "recording"]):
         keys = list(dict.fromkeys([*columns, *printed]))
@@ -107,11 +103,7 @@ def _of_setting(results: Results, entries: list[Entry]) -> Iterator[Table]:
         if keys:
             unit = level if table_facts(results, first)["people"] else "row"
             yield table(
-                f"Test scores per {unit}: {where}",
-                keys,
-                printed if level == first["level"] else [],
-                level,
-                notes,
+                f"Test scores per {unit}: {where}", keys, printed if level == first["level"] else [], level, notes
             )
 
 
@@ -121,11 +113,7 @@ def _notes(results: Results, entries: list[Entry], columns: list[str]) -> list[s
     resampled = "people" if facts["people"] else "rows"
     spread = f" [95% interval, resampling {resampled}]" if intervals else " ± sd" * (first["repeats"] > 1)
     classes = facts["classes"]
-    positive = (
-        f"The positive class is {classes[1]}"
-        if len(classes) == 2
-        else "Each class against the rest, averaged"
-    )
+    positive = f"The positive class is {classes[1]}" if len(classes) == 2 else "Each class against the rest, averaged"
     notes = [
         f"In percent: mean{spread} over {counted(first['repeats'], 'repeat')}. {positive}. {UNDEFINED} is undefined."
     ]
@@ -135,9 +123,7 @@ def _notes(results: Results, entries: list[Entry], columns: list[str]) -> list[s
             "it shows what choosing by the test set would earn."
         )
     if first["shuffled"]:
-        notes.append(
-            "Diagnoses were shuffled between people, so these scores hold nothing about the disease."
-        )
+        notes.append("Diagnoses were shuffled between people, so these scores hold nothing about the disease.")
     elif first["by"] == "recording" and facts["people"] and "cohort" not in facts:
         notes.append(BY_RECORDING)
     return notes
@@ -172,7 +158,8 @@ def _permutations(results: Results) -> Table:
     shuffles = results.config["permutations"]
     notes = [
         f"Diagnoses were shuffled between people {counted(shuffles, 'time')}, and the split run once on each. "
-        f"p is the share of shuffles, counting the real one, that score as well; it cannot be below {1 / (shuffles + 1):.3g}.",
+        "p is the share of shuffles, counting the real one, that score as well; it cannot be below "
+        f"{1 / (shuffles + 1):.3g}.",
         "Voices alone: shuffled diagnoses, split and scored by recording. It is what recognising people would earn.",
     ]
     return Table(

@@ -15,6 +15,7 @@ from pdx.report.scores import Entry, cell
 from pdx.store.results import Results
 
 _SYMBOLS = {"sigma": "σ", "alpha": "α(k)", "beta": "β(k)", "tau": "τ(k)", "lambda": "λ", "bound": "bound"}
+_CROWD = 14
 _NAMES = {"model", "solver", "kernel", "activation"}
 
 
@@ -32,17 +33,11 @@ def parameters(results: Results) -> Table:
 def chosen(results: Results) -> Table | None:
     rows = []
     for entry in results.entries:
-        choices = pd.DataFrame(
-            [json.loads(text) for text in results.rows_of("fits", entry)["chosen"].dropna()]
-        )
+        choices = pd.DataFrame([json.loads(text) for text in results.rows_of("fits", entry)["chosen"].dropna()])
         if described := [f"{key} {_typical(values)}" for key, values in choices.items()]:
             rows.append([entry["model"], "; ".join(described)])
     note = "The median and the range over the fits, or the commonest choice. fits.csv has each fit's."
-    return (
-        Table("Settings chosen on the training rows", ["Model", "Chosen"], rows, [note], (0, 1))
-        if rows
-        else None
-    )
+    return Table("Settings chosen on the training rows", ["Model", "Chosen"], rows, [note], (0, 1)) if rows else None
 
 
 def _typical(values: pd.Series) -> str:
@@ -57,19 +52,30 @@ def _swept_keys(settings: dict[str, Any]) -> list[str]:
 
 
 def _studies(results: Results) -> dict[str, list[Entry]]:
-    """The traced rows, gathered by the problem that they solve. A sweep of a parameter stands apart."""
-    studies = defaultdict(list)
+    """The traced rows, gathered by the problem that they solve. In a crowd, a sweep stands apart."""
+    problems, studies = defaultdict(list), defaultdict(list)
     for entry in results.entries:
-        row = results.settings_of(entry)
-        if not row.get("gaps"):
-            continue
-        ball = {"l1": "‖ω‖₁", "l2": "‖ω‖₂²"}.get(row["constraint"])
-        problem = f"{row['penalty'].upper()} penalty, λ = {_text(row['lambda'])}" + (
-            f", {ball} ≤ {row['bound']:g}" if ball else ""
-        )
-        title = row["sweep"]["of"] if _swept_keys(row) else f"{problem}, {row['nodes']} nodes"
-        studies[title + entry["model"].removeprefix(row["name"])].append(entry)
+        if (row := results.settings_of(entry)).get("gaps"):
+            problems[_problem(row), entry["model"].removeprefix(row["name"])].append((entry, row))
+    for (problem, setting), members in problems.items():
+        for entry, row in members:
+            apart = len(members) > _CROWD and _swept_keys(row)
+            studies[(row["sweep"]["of"] if apart else problem) + setting].append(entry)
     return studies
+
+
+def _problem(row: dict[str, Any]) -> str:
+    ball = {"l1": "‖ω‖₁", "l2": "‖ω‖₂²"}.get(row["constraint"])
+    within = f", {ball} ≤ {row['bound']:g}" if ball else ""
+    return f"{row['penalty'].upper()} penalty, λ = {_text(row['lambda'])}{within}, {row['nodes']} nodes"
+
+
+def _short_names(results: Results, entries: list[Entry]) -> list[str]:
+    """Without the words that all the names start with."""
+    names = [results.settings_of(entry)["name"].split() for entry in entries]
+    alike = [len(set(words)) == 1 for words in zip(*names, strict=False)]
+    shared = [*alike[:-1], False].index(False)
+    return [" ".join(words[shared:]) for words in names]
 
 
 def _cost(reached: pd.DataFrame, column: str) -> float:
@@ -87,17 +93,14 @@ def convergence_tables(results: Results) -> Iterator[Table]:
     for title, entries in studies.items():
         gaps = sorted({gap for entry in entries for gap in results.settings_of(entry)["gaps"]}, reverse=True)
         rows = []
-        for entry in entries:
+        for name, entry in zip(_short_names(results, entries), entries, strict=True):
             own = results.rows_of("convergence", entry)
-            rows.append([entry["model"], *(text for gap in gaps for text in _costs(own[own["gap"] == gap]))])
+            rows.append([name, *(text for gap in gaps for text in _costs(own[own["gap"] == gap]))])
             rows[-1].append(cell(results, entry, metric))
-        head = [f"{what} to {gap:g}" for gap in gaps for what in ("Iterations", "Gradients", "ms")]
+        head = [f"{what} to\N{NO-BREAK SPACE}{gap:g}" for gap in gaps for what in ("Iterations", "Gradients", "ms")]
         last = entries is list(studies.values())[-1]
         yield Table(
-            f"Way to the optimum: {title}",
-            ["Model", *head, f"Test {in_sentence(metric)}"],
-            rows,
-            [note] * last,
+            f"Way to the optimum: {title}", ["Model", *head, f"Test {in_sentence(metric)}"], rows, [note] * last
         )
 
 
@@ -108,50 +111,46 @@ def _costs(reached: pd.DataFrame) -> list[str]:
     partly = f" ({share:.0%})" if 0 < share < 1 else ""
     if np.isinf(_cost(reached, "gradients")):
         return [UNDEFINED, f"not reached{partly}", UNDEFINED]
-    iterations, gradients, seconds = (
-        _cost(reached, column) for column in ("iteration", "gradients", "seconds")
-    )
+    iterations, gradients, seconds = (_cost(reached, column) for column in ("iteration", "gradients", "seconds"))
     return [f"{iterations:,.0f}", f"{gradients:,.0f}{partly}", amount(1000 * seconds)]
 
 
 def convergence_figures(results: Results) -> Iterator[Figure]:
+    looks: dict[str, int] = {}  # a scheme keeps its colour from figure to figure
     for number, (title, entries) in enumerate(_studies(results).items(), 1):
-        exact = [entry for entry in entries if results.settings_of(entry)["solver"] == "exact"]
-        if schemes := [entry for entry in entries if entry not in exact][:MOST_SERIES]:
-            caption = f"{title}: the gap to the exact optimum. Lines are medians over the fits, and bands the middle half."
-            yield Figure(
-                f"convergence_{number}",
-                caption,
-                _draw_convergence,
-                {"folder": results.folder, "schemes": schemes, "exact": exact, "title": title},
+        named = dict(zip(_short_names(results, entries), entries, strict=True))
+        exact = [named.pop(name) for name in list(named) if results.settings_of(named[name])["solver"] == "exact"]
+        if schemes := dict(list(named.items())[:MOST_SERIES]):
+            if len(looks.keys() | schemes.keys()) > MOST_SERIES:
+                looks = {}
+            styles = [looks.setdefault(name, len(looks)) for name in schemes]
+            caption = (
+                f"{title}: the gap to the exact optimum. Lines are medians, and bands the middle half of the fits."
             )
+            data = {"folder": results.folder, "schemes": schemes, "exact": exact, "title": title, "styles": styles}
+            yield Figure(f"convergence_{number}", caption, _draw_convergence, data)
 
 
-def _draw_convergence(canvas: Any, folder: str, schemes: list[Entry], exact: list[Entry], title: str) -> None:
+def _draw_convergence(canvas: Any, folder: str, schemes: dict[str, Entry], exact: list[Entry], **look: Any) -> None:
     """The traces are read only now, since a page can be made again from a folder that no longer has them."""
     results = Results(folder)
-    floor = min(gap for entry in schemes for gap in results.settings_of(entry)["gaps"])
+    floor = min(gap for entry in schemes.values() for gap in results.settings_of(entry)["gaps"])
     panels = {
-        x: {entry["model"]: _quartiles(results.rows_of("traces", entry), column, floor) for entry in schemes}
+        x: {name: _quartiles(results.rows_of("traces", entry), column, floor) for name, entry in schemes.items()}
         for x, column in (("Gradient evaluations", "gradients"), ("Seconds", "seconds"))
     }
     seconds = results.rows_of("convergence", exact[0])["seconds"].median() if exact else np.nan
-    plots.convergence(canvas, panels, seconds, floor, title)
+    plots.convergence(canvas, panels, seconds, floor, **look)
 
 
 def _quartiles(traces: pd.DataFrame, column: str, floor: float) -> plots.Band:
     """Across fits on a common grid; a fit that has stopped keeps its last gap."""
-    grid = np.geomspace(max(traces[column].min(), 1e-7), max(traces[column].max(), 1e-7), 120)
-    logs = [
-        np.interp(
-            np.log(grid),
-            np.log(fit[column].clip(lower=1e-9)),
-            np.log(fit["gap"].fillna(np.inf).clip(floor / 10, 1e12)),
-        )
-        for _, fit in traces.groupby(["repeat", "fold"])
-    ]
+    x = np.log(np.maximum(traces[column].to_numpy(), 1e-7))
+    y = np.log(np.nan_to_num(traces["gap"].to_numpy(), nan=np.inf).clip(floor / 10, 1e12))
+    grid = np.linspace(x.min(), x.max(), 120)
+    logs = [np.interp(grid, x[fit], y[fit]) for fit in traces.groupby(["repeat", "fold"]).indices.values()]
     middle, low, high = np.exp(np.percentile(logs, [50, 25, 75], axis=0))
-    return grid, middle, low, high
+    return np.exp(grid), middle, low, high
 
 
 def sweep_figures(results: Results) -> Iterator[Figure]:
@@ -160,14 +159,12 @@ def sweep_figures(results: Results) -> Iterator[Figure]:
         for key in _swept_keys(row := results.settings_of(entry)):
             sweeps[row["sweep"]["of"], key].append(entry)
     for number, ((name, key), entries) in enumerate(sweeps.items(), 1):
-        lines, ticks = defaultdict(list), {}
+        lines = defaultdict(list)
         for entry in entries:
             row = results.settings_of(entry)
-            others = [
-                f"{other}={_text(value)}" for other, value in row["sweep"]["values"].items() if other != key
-            ]
+            others = [f"{other}={_text(value)}" for other, value in row["sweep"]["values"].items() if other != key]
             lines[" ".join([name, *others]) + entry["model"].removeprefix(row["name"])].append(entry)
-            ticks[_text(row["sweep"]["values"][key])] = None
+        ticks = dict.fromkeys(_text(results.settings_of(entry)["sweep"]["values"][key]) for entry in entries)
         panels: dict[str, dict[str, plots.Band]] = defaultdict(dict)
         for line, points in list(lines.items())[:MOST_SERIES]:
             for y, band in _sensitivity(results, points):
@@ -182,10 +179,7 @@ def _sensitivity(results: Results, points: list[Entry]) -> Iterator[tuple[str, p
     summary = pd.concat([results.rows_of("summary", entry) for entry in points])
     yield f"{label(metric)} on test rows (%)", mean_band(x, summary[metric], summary[f"{metric}_sd"], 100)
     if gaps := results.settings_of(points[0]).get("gaps"):
-        costs = [
-            results.rows_of("convergence", entry).query(f"gap == {max(gaps)!r}")["gradients"]
-            for entry in points
-        ]
+        costs = [results.rows_of("convergence", entry).query(f"gap == {max(gaps)!r}")["gradients"] for entry in points]
         yield (
             f"Gradients to a gap of {max(gaps):g}",
             mean_band(x, [c.mean(skipna=False) for c in costs], [c.std() for c in costs]),

@@ -44,7 +44,7 @@ def _show_table(console: Console, table: Table) -> None:
             if place in piece.prose:
                 grid.add_column(plain(column), overflow="fold")
             else:
-                words = [*column.split(), *(row[place] for row in piece.rows)]
+                words = [*column.split(" "), *(row[place] for row in piece.rows)]
                 grid.add_column(plain(column), justify="right", width=max(map(len, words), default=0))
         for row in piece.rows:
             grid.add_row(*map(plain, row))

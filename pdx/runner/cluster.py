@@ -23,18 +23,14 @@ def run_all(address: str, calls: Sequence[tuple[Setting, Task]], done: Done) -> 
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"no Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`"
-        ) from None
+        raise InputError(f"no Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`") from None
 
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         _check_workers(client, address)
         # A table that is submitted, not scattered, can be sent again after the worker that held it has died.
         settings = {id(setting): setting for setting, _ in calls}
-        held = {
-            key: client.submit(_unpack, _Parcel(setting), pure=False) for key, setting in settings.items()
-        }
+        held = {key: client.submit(_unpack, _Parcel(setting), pure=False) for key, setting in settings.items()}
         positions = {
             client.submit(_perform, held[id(setting)], _Parcel(task), pure=False): position
             for position, (setting, task) in enumerate(calls)

@@ -38,15 +38,11 @@ def run(
     tables = plan.load_tables(config, frame)
     config = config.model_copy(update={"repeats": plan.repeats(config, tables)})
     entries = plan.entries(config, tables)
-    jobs = min(
-        jobs or local.cores(), max(1, int(memory.spare_numbers() / max(entry.memory for entry in entries)))
-    )
+    jobs = min(jobs or local.cores(), max(1, int(memory.spare_numbers() / max(entry.memory for entry in entries))))
     record = {
         "config": config.resolved(),
         "data": [_describe(table, cohort_from) for table, cohort_from in tables],
-        "own_code": {
-            file: sha256(source).hexdigest() for file, source in entries[0].tasks[0].sources.items()
-        },
+        "own_code": {file: sha256(source).hexdigest() for file, source in entries[0].tasks[0].sources.items()},
         "versions": provenance.versions(),
     }
     with claim(out, sha256(json.dumps(record).encode()).hexdigest()[:32]) as space:
@@ -54,16 +50,12 @@ def run(
         record |= _write_tables(config, entries, space)
         (space.draft / "config.yaml").write_text(reading.dump(config.resolved()), encoding="utf-8")
         write_manifest(space.draft, record)
-        report.write(
-            Results(space.draft), lambda draw, calls: local.run_all(draw, calls, lambda *_: None, jobs)
-        )
+        report.write(Results(space.draft), lambda draw, calls: local.run_all(draw, calls, lambda *_: None, jobs))
         write_manifest(space.draft, record)
     return Results(out)
 
 
-def _train(
-    entries: list[plan.Entry], space: Workspace, jobs: int, scheduler: str | None, progress: Progress
-) -> None:
+def _train(entries: list[plan.Entry], space: Workspace, jobs: int, scheduler: str | None, progress: Progress) -> None:
     every = [(entry.arena.setting, task) for entry in entries for task in entry.tasks]
     calls = [(setting, task) for setting, task in every if not space.has(task.key)]
     total = sum(len(task.folds) for _, task in every)
@@ -86,9 +78,7 @@ def _write_tables(config: Config, entries: list[plan.Entry], space: Workspace) -
     """Entries are tallied one at a time, so that only one's predictions are in memory."""
     tables = {id(entry.arena.table): entry.arena.table for entry in entries}
     subjects = {key: pd.Categorical(table.subjects) for key, table in tables.items()}
-    classes = list(
-        dict.fromkeys(c for table in tables.values() if len(table.classes) > 2 for c in table.classes)
-    )
+    classes = list(dict.fromkeys(c for table in tables.values() if len(table.classes) > 2 for c in table.classes))
     optional = [name for name in ("roc", "confusion") if name in config.report.show]
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     notices = []
@@ -143,11 +133,6 @@ def _describe(table: Dataset, cohort_from: int) -> dict[str, Any]:
         by_person = np.bincount(labels, minlength=classes).tolist() if table.has_people else None
         return {"rows": np.bincount(y, minlength=classes).tolist(), "people": by_person}
 
-    facts = {
-        "name": table.name,
-        "sha256": table.sha256,
-        "features": len(table.features),
-        "classes": table.classes,
-    }
+    facts = {"name": table.name, "sha256": table.sha256, "features": len(table.features), "classes": table.classes}
     cohort = {"cohort": census(slice(cohort_from, None))} if cohort_from else {}
     return facts | census(slice(cohort_from or None)) | cohort | {"notes": table.notes}

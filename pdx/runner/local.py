@@ -39,7 +39,8 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
     pool = loky.get_reusable_executor(
         jobs - 1, timeout=60, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
     )
-    waiting, reporting, failures = deque(enumerate(calls)), Lock(), []
+    waiting, reporting = deque(enumerate(calls)), Lock()
+    failures: list[BaseException] = []
 
     def work(run: Callable[[Call], Any], reserve: int = 0) -> None:
         while len(waiting) > reserve and not failures:
@@ -78,7 +79,7 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
         if failures:
             raise failures[0]
     except BaseException as error:
-        failures.append(error)  # type: ignore[arg-type]
+        failures.append(error)
         pool.shutdown(kill_workers=True)
         raise
 

@@ -17,7 +17,7 @@ from pdx.models.base import Model, Sample
 from pdx.randomness import stream
 
 MOST_FITS = 2_000_000
-_SMALL_TABLE = 2**17
+_SMALL_TABLE = 2**18
 """Cells that a task may hold in all its training sets together."""
 
 
@@ -96,9 +96,7 @@ def load_tables(config: Config, frame: Any = None) -> list[tuple[Dataset, int]]:
     tables = []
     for spec in config.data:
         table = data.load(spec, frame)
-        tables.append(
-            (_joined(table, data.load_cohort(spec, table)), len(table.y)) if spec.test else (table, 0)
-        )
+        tables.append((_joined(table, data.load_cohort(spec, table)), len(table.y)) if spec.test else (table, 0))
     return tables
 
 
@@ -115,9 +113,7 @@ def entries(config: Config, tables: list[tuple[Dataset, int]]) -> list[Entry]:
         setting, suffix = arena.setting, _suffix(config, arena.null_of or arena)
         try:
             folds, splits = _survey(arena, (MOST_FITS - fits) // len(config.models))
-            needs = [
-                row.recipe.check_size(*setting.sample.X.shape, len(setting.classes)) for row in config.models
-            ]
+            needs = [row.recipe.check_size(*setting.sample.size) for row in config.models]
         except InputError as error:
             raise InputError(f"{arena.table.name}: {error}") from None
         fits += len(folds) * len(config.models)
@@ -152,9 +148,7 @@ def _arenas(config: Config, tables: list[tuple[Dataset, int]]) -> Iterator[Arena
                 voices = table.has_people and not cohort_from
                 for by in dict.fromkeys([split.by, *(["recording"] if voices else [])]):
                     null = split.model_copy(update={"by": by, "shuffle_diagnoses": True, "name": None})
-                    yield replace(
-                        _arena(table, cohort_from, null, config.seed, config.permutations), null_of=arena
-                    )
+                    yield replace(_arena(table, cohort_from, null, config.seed, config.permutations), null_of=arena)
 
 
 def _arena(table: Dataset, cohort_from: int, split: Split, seed: int, repeats: int) -> Arena:
@@ -172,16 +166,15 @@ def _suffix(config: Config, arena: Arena) -> str:
 
 def _survey(arena: Arena, most: int) -> tuple[list[tuple[int, int]], str]:
     """Every repeat and fold, checked before any work, and their hash."""
-    setting, pairs, digest = arena.setting, [], sha256(arena.table.sha256.encode())
+    pairs: list[tuple[int, int]] = []
+    setting, digest = arena.setting, sha256(arena.table.sha256.encode())
     classes = len(setting.classes)
     for repeat in range(setting.repeats):
         y, folds = setting.draw(repeat)
         digest.update(np.array([y, folds], "<i4").tobytes())
         count = int(folds.max()) + 1
         if len(pairs) + count * (setting.repeats - repeat) > most:
-            raise InputError(
-                f"a run may train at most {MOST_FITS:,} models. Use fewer repeats, folds or permutations"
-            )
+            raise InputError(f"a run may train at most {MOST_FITS:,} models. Use fewer repeats, folds or permutations")
         tested = np.bincount((folds + 1) * classes + y, minlength=(count + 1) * classes).reshape(-1, classes)
         untrained = (tested[1:] == tested.sum(axis=0)).any(axis=0)
         if untrained.any() and not setting.split.shuffle_diagnoses:

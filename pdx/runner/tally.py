@@ -37,9 +37,7 @@ class Tally:
             start += len(rows)
         self.cases = {"recording": recordings}
         if self.arena.level == "person":
-            self.cases["person"] = [
-                c.by_person(table.people[r]) for c, r in zip(recordings, self.rows, strict=True)
-            ]
+            self.cases["person"] = [c.by_person(table.people[r]) for c, r in zip(recordings, self.rows, strict=True)]
         self.metrics = {level: measure(cases) for level, cases in self.cases.items()}
 
     def _joined(self, name: str) -> Array:
@@ -55,8 +53,7 @@ class Tally:
     def notices(self) -> list[dict[str, Any]]:
         counts = Counter(notice for record in self.records for notice in record["notices"])
         return [
-            {"model": self.entry.name, "text": text, "fits": n, "of": len(self.records)}
-            for text, n in counts.items()
+            {"model": self.entry.name, "text": text, "fits": n, "of": len(self.records)} for text, n in counts.items()
         ]
 
     def predictions(self, subjects: pd.Categorical, all_classes: list[str]) -> Iterator[pd.DataFrame]:
@@ -75,9 +72,7 @@ class Tally:
                     "fold": np.concatenate(self.folds[some]),
                     "row": rows - setting.cohort_from,
                     "subject": subjects[table.people[rows]],
-                    "label": pd.Categorical.from_codes(
-                        np.concatenate([one.y for one in cases]), table.classes
-                    ),
+                    "label": pd.Categorical.from_codes(np.concatenate([one.y for one in cases]), table.classes),
                     "score": scores.max(axis=1),
                     "predicted": pd.Categorical.from_codes(
                         np.where(np.isnan(scores[:, 0]), -1, decide(scores)), table.classes
@@ -88,9 +83,7 @@ class Tally:
 
     def repeats(self) -> pd.DataFrame:
         numbers = np.arange(self.arena.setting.repeats)
-        return pd.concat(
-            self._frame({"level": level, "repeat": numbers} | own) for level, own in self.metrics.items()
-        )
+        return pd.concat(self._frame({"level": level, "repeat": numbers} | own) for level, own in self.metrics.items())
 
     def summary(self) -> pd.DataFrame:
         arena, rows = self.arena, []
@@ -98,7 +91,7 @@ class Tally:
         for level, metrics in self.metrics.items():
             scored, values = self._scored(level), pd.DataFrame(metrics)
             resampled = self._bootstrap.resample(scored) if self._bootstrap else {}
-            row = {
+            row: dict[str, Any] = {
                 "model": self.entry.name,
                 "level": level,
                 "data": arena.table.name,
@@ -118,9 +111,7 @@ class Tally:
         if setting.split.shuffle_diagnoses or (table.has_people and self.arena.level != "person"):
             return None
         labels = majority_label(table.y, table.groups, len(table.classes))
-        labels[
-            table.groups[: setting.cohort_from]
-        ] = -1  # people who only train must not take the cohort's draws
+        labels[table.groups[: setting.cohort_from]] = -1  # people who only train must not take the cohort's draws
         return Bootstrap(labels, stream(setting.seed, "bootstrap"))
 
     @cached_property
@@ -129,20 +120,14 @@ class Tally:
         for cases, rows, folds in zip(self.cases["recording"], self.rows, self.folds, strict=True):
             for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(folds)) + 1):
                 test = Cases(cases.y[own], cases.scores[own], cases.groups[own])
-                tests.append(
-                    test.by_person(self.arena.table.people[rows[own]]) if "person" in self.cases else test
-                )
+                tests.append(test.by_person(self.arena.table.people[rows[own]]) if "person" in self.cases else test)
         metrics = measure(tests)
         counts = ["repeat", "fold", "train_rows", "test_rows", *_FIT_COLUMNS, "residual", "seconds"]
         return self._frame(
             {name: np.array([record.get(name) for record in self.records], float) for name in counts}
             | {name: metrics[name] for name in PAIRED}
             | {"status": [record.get("status") for record in self.records]}
-            | {
-                "chosen": [
-                    json.dumps(record["chosen"]) if record["chosen"] else None for record in self.records
-                ]
-            }
+            | {"chosen": [json.dumps(record["chosen"]) if record["chosen"] else None for record in self.records]}
         )
 
     def roc(self) -> pd.DataFrame | None:
@@ -152,9 +137,7 @@ class Tally:
             if curves := [cases.roc(rates) for cases in self._scored(level)]:
                 mean = ratio(np.nansum(curves, axis=0), np.isfinite(curves).sum(axis=0)).round(5)
                 frames.append(
-                    self._frame(
-                        {"level": level, "false_positive_rate": rates.round(3), "true_positive_rate": mean}
-                    )
+                    self._frame({"level": level, "false_positive_rate": rates.round(3), "true_positive_rate": mean})
                 )
         return pd.concat(frames).dropna() if frames else None
 
@@ -163,9 +146,7 @@ class Tally:
         cells = {"label": [name for name in classes for _ in classes], "predicted": classes * len(classes)}
         for level in self.cases:
             if matrices := [cases.confusion() for cases in self._scored(level)]:
-                frames.append(
-                    self._frame({"level": level} | cells | {"mean_count": np.mean(matrices, axis=0).ravel()})
-                )
+                frames.append(self._frame({"level": level} | cells | {"mean_count": np.mean(matrices, axis=0).ravel()}))
         return pd.concat(frames) if frames else None
 
     def _spread(self, runs: Array, step: str, first: int, names: tuple[str, ...]) -> pd.DataFrame:

@@ -40,15 +40,8 @@ def perform(setting: Setting, task: Task) -> dict[str, Any]:
 
     records, arrays = [], defaultdict(list)
     # One BLAS thread: small matrices gain nothing from more, and the bits would depend on the machine's cores.
-    with (
-        _one_at_a_time,
-        _thread_pools().limit(limits=1),
-        plugins.pinned(task.sources),
-        np.errstate(all="ignore"),
-    ):
-        for pair, fit, train, test in zip(
-            task.folds, task.model.fit_many(trains, seeds), trains, tests, strict=True
-        ):
+    with _one_at_a_time, _thread_pools().limit(limits=1), plugins.pinned(task.sources), np.errstate(all="ignore"):
+        for pair, fit, train, test in zip(task.folds, task.model.fit_many(trains, seeds), trains, tests, strict=True):
             record, own = _examine(task, fit, train, test, pair)
             records.append(record)
             for name, array in own.items():
@@ -79,15 +72,11 @@ def _examine(
     if not fit.solutions:
         return record, arrays
 
-    worst = max(
-        fit.solutions, key=lambda solution: (list(Status).index(solution.status), solution.iterations)
-    )
+    worst = max(fit.solutions, key=lambda solution: (list(Status).index(solution.status), solution.iterations))
     record |= {name: getattr(worst, name) for name in ("status", "iterations", "gradients", "residual")}
     if worst.trace:
         steps = len(worst.trace["gap"])
-        arrays["traces"] = np.column_stack(
-            [np.tile(pair, (steps, 1)), *(worst.trace[name] for name in TRACE_COLUMNS)]
-        )
+        arrays["traces"] = np.column_stack([np.tile(pair, (steps, 1)), *(worst.trace[name] for name in TRACE_COLUMNS)])
     if isinstance(task.model, ELM) and worst.path is not None and worst.status is not Status.DIVERGED:
         on_test = _along_path(task.model, fit, test)
         record["optimistic_accuracy"] = on_test[0].max()

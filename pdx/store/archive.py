@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -45,10 +46,10 @@ def write(path: Path, tree: Any, *, durable: bool = True) -> None:
 
 
 def read(path: Path) -> Any:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-        unpacked = sum(member.file_size for member in arrays.zip.infolist())
-        memory.require(unpacked / 8, f"{path}: unpacking it", "Is this a file that pdx wrote?")
+    with ZipFile(path) as members:
+        unpacked = sum(member.file_size for member in members.infolist())
+    memory.require(unpacked / 8, f"{path}: unpacking it", "Is this a file that pdx wrote?")
+    with np.load(path, allow_pickle=False) as arrays:
         return json.loads(
-            arrays["index"].tobytes(),
-            object_hook=lambda node: arrays[node["$array"]] if "$array" in node else node,
+            arrays["index"].tobytes(), object_hook=lambda node: arrays[node["$array"]] if "$array" in node else node
         )

@@ -66,9 +66,7 @@ def load(path: Path) -> TrainedModel:
     try:
         content = archive.read(path)
         if content["format"] > FORMAT:
-            raise InputError(
-                f"{path} has format {content['format']}, and this pdx reads up to {FORMAT}. Upgrade pdx"
-            )
+            raise InputError(f"{path} has format {content['format']}, and this pdx reads up to {FORMAT}. Upgrade pdx")
         model = _rebuild(content["model"])
         # Scoring one empty row shows that the arrays fit together.
         scores = model.scorer.scores(model.preprocessor(np.full((1, len(model.features)), np.nan)))
@@ -76,9 +74,7 @@ def load(path: Path) -> TrainedModel:
     except (InputError, PermissionError):
         raise
     except Exception as error:  # zipfile, NumPy and json each have their own ways to say so
-        raise InputError(
-            f"{path} is cut off, damaged or not a pdx model file. Make it again with `pdx fit`"
-        ) from error
+        raise InputError(f"{path} is cut off, damaged or not a pdx model file. Make it again with `pdx fit`") from error
     return model
 
 

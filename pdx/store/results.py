@@ -21,6 +21,7 @@ class Results:
         self.folder = Path(folder)
         self.run = read_manifest(self.folder)
         self._tables: dict[str, pd.DataFrame] = {}
+        self._parts: dict[str, dict[tuple[str, ...], pd.DataFrame]] = {}
 
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r})"
@@ -69,17 +70,17 @@ class Results:
         if name not in self._tables:
             path = self.folder / f"{name}.csv"
             if not self.has(name) or not path.is_file():
-                raise InputError(
-                    f"{path} is missing. `pdx run {self.folder / 'config.yaml'}` makes this folder again"
-                )
+                raise InputError(f"{path} is missing. `pdx run {self.folder / 'config.yaml'}` makes this folder again")
             self._tables[name] = sheets.read(path, self.run["tables"][name])
         return self._tables[name]
 
     def rows_of(self, name: str, entry: dict[str, Any], level: str | None = None) -> pd.DataFrame:
         """An entry's part of a table, at one level where the table has two: by default its split's own."""
         table = self.table(name)
-        own = table["model"] == entry["model"]
-        return table[own & (table["level"] == (level or entry["level"]))] if "level" in table else table[own]
+        if name not in self._parts:
+            self._parts[name] = dict(iter(table.groupby(["model", "level"] if "level" in table else ["model"])))
+        key = (entry["model"], level or entry["level"]) if "level" in table else (entry["model"],)
+        return self._parts[name][key] if key in self._parts[name] else table[:0]
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -104,6 +105,4 @@ def write_manifest(folder: Path, run: dict[str, Any]) -> None:
 
 
 def folders_in(parent: Path) -> list[Path]:
-    return sorted(
-        path.parent for path in parent.glob(f"*/{MANIFEST}") if not path.parent.name.startswith(".")
-    )
+    return sorted(path.parent for path in parent.glob(f"*/{MANIFEST}") if not path.parent.name.startswith("."))

@@ -12,18 +12,7 @@ from pyarrow import csv
 from pdx.errors import InputError
 
 _NEEDS_GUARD = re.compile(r"[=@\t\r']|[-+](?![0-9.]+$)")
-TEXT_COLUMNS = (
-    "model",
-    "level",
-    "data",
-    "split",
-    "subject",
-    "label",
-    "predicted",
-    "status",
-    "chosen",
-    "feature",
-)
+TEXT_COLUMNS = ("model", "level", "data", "split", "subject", "label", "predicted", "status", "chosen", "feature")
 
 
 def guard(text: str) -> str:
@@ -36,9 +25,7 @@ def write(file: BinaryIO, parts: Iterable[pd.DataFrame]) -> int:
     rows = 0
     for part in parts:
         columns = {guard(name): pa.array(_guarded(part[name]), from_pandas=True) for name in part.columns}
-        csv.write_csv(
-            pa.table(columns), file, csv.WriteOptions(include_header=not file.tell(), batch_size=2**16)
-        )
+        csv.write_csv(pa.table(columns), file, csv.WriteOptions(include_header=not file.tell(), batch_size=2**16))
         rows += len(part)
     return rows
 
@@ -56,19 +43,13 @@ def read(path: Path, rows: int) -> pd.DataFrame:
     )
     with path.open("rb") as file:
         try:
-            table = csv.read_csv(
-                file, parse_options=csv.ParseOptions(newlines_in_values=True), convert_options=options
-            )
+            table = csv.read_csv(file, parse_options=csv.ParseOptions(newlines_in_values=True), convert_options=options)
             file.seek(-1, 2)
             whole = table.num_rows == rows and file.read() == b"\n"
         except pa.ArrowInvalid:
             whole = False
     if not whole:
-        raise InputError(
-            f"{path} is cut off or was edited: it should have {rows:,} whole rows. Run its config again"
-        )
-    numbers = [
-        field.with_type(pa.float64()) if pa.types.is_null(field.type) else field for field in table.schema
-    ]
+        raise InputError(f"{path} is cut off or was edited: it should have {rows:,} whole rows. Run its config again")
+    numbers = [field.with_type(pa.float64()) if pa.types.is_null(field.type) else field for field in table.schema]
     frame = table.cast(pa.schema(numbers)).to_pandas()
     return frame.assign(**{name: frame[name].str.removeprefix("'") for name in TEXT_COLUMNS if name in frame})

@@ -52,9 +52,7 @@ class Workspace:
                 "folder. Move them, or give --out a new folder"
             )
         if out == Path.cwd() or out.is_mount():
-            raise InputError(
-                f"{out} is in use and cannot be replaced. Give --out a new folder inside or beside it"
-            )
+            raise InputError(f"{out} is in use and cannot be replaced. Give --out a new folder inside or beside it")
         if not os.access(out, os.W_OK):
             raise InputError(f"{out} is read-only. Give --out a folder that you can write to")
 
@@ -73,9 +71,7 @@ def claim(out: Path, key: str) -> Iterator[Workspace]:
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(
-            f"another pdx run is writing {out}. Wait for it, or give --out another folder"
-        ) from None
+        raise InputError(f"another pdx run is writing {out}. Wait for it, or give --out another folder") from None
     finished = False
     try:
         space.restore_previous()

@@ -62,8 +62,7 @@ def test_a_frame_equals_its_file_and_a_named_index_is_a_column(table):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding", "told"),
-    [("Durée µs", "cp1252", None), ("é −", "utf-8", None), ("тон", "cp1251", "cp1251")],
+    ("name", "encoding", "told"), [("Durée µs", "cp1252", None), ("é −", "utf-8", None), ("тон", "cp1251", "cp1251")]
 )
 def test_encodings(table, name, encoding, told):
     assert load(table(PLAIN.replace("a", name).encode(encoding), encoding=told)).features[0].name == name

@@ -11,10 +11,7 @@ from pdx.data import load, survey
 from pdx.errors import InputError
 
 seeded = settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
 CELLS = st.floats(-1e100, 1e100) | st.integers(-999, 999).map(float) | st.just(np.nan)
 
@@ -30,9 +27,7 @@ CELLS = st.floats(-1e100, 1e100) | st.integers(-999, 999).map(float) | st.just(n
     missing=st.sampled_from(["?", "NA", "nan"]),
     top=st.sampled_from([[], [["é", "b c", "y"]], [["Study"], [], ["é", "b c", "y"]]]),
 )
-def test_any_dialect_reads_back_exactly(
-    table, rows, separator, decimal, encoding, line_end, quoting, missing, top
-):
+def test_any_dialect_reads_back_exactly(table, rows, separator, decimal, encoding, line_end, quoting, missing, top):
     rows = [*rows, (0.5, 0.25)]
     y = [0] * (len(rows) - 1) + [1]
     text = io.StringIO()

@@ -1,0 +1,40 @@
+# Each target sets up what it needs in .venv, at the versions in requirements.lock.
+PYTHON ?= python3
+BIN := .venv/bin
+EXPERIMENTS := table4 table2 gaussian ga_table4 ga_table5 ga_table6 ga_kernels by_person solvers
+
+.PHONY: install reproduce test lint bench docs lock
+
+install: .venv/core-installed
+
+reproduce: .venv/core-installed
+	$(BIN)/pdx run $(EXPERIMENTS:%=configs/%.yaml)
+	$(BIN)/pdx report
+
+test: .venv/dev-installed
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench-installed
+	$(BIN)/python -m bench $(CASES)
+
+# Writes the config reference from the code.
+docs: .venv/core-installed
+	$(BIN)/python docs/write_reference.py
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --fork-strategy fewest \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/%-installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable ".$(if $(filter core,$*),,[$*])"
+	touch $@

@@ -1,0 +1,63 @@
+"""Timing two things fairly, and the problems that they are timed on."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from pdx import config, data
+from pdx.evaluation.splits import Split
+from pdx.randomness import stream
+from pdx.runner.plan import sample_of
+
+
+@dataclass
+class Ratio:
+    case: str
+    ours: float
+    peer: str
+    theirs: float
+    target: float | None
+    """The least that theirs / ours should be."""
+    unit: str = "s"
+
+
+def race(rounds=5, **contenders):
+    """Each one's best time and its result. They take turns, so that a slow spell hits them all."""
+    times, results = dict.fromkeys(contenders, np.inf), {}
+    for _ in range(rounds):
+        for name, contender in contenders.items():
+            began = perf_counter()
+            results[name] = contender()
+            times[name] = min(times[name], perf_counter() - began)
+    return times, results
+
+
+def against_fastest(case, times, target, per=1):
+    ours = times.pop("pdx")
+    peer = min(times, key=times.get)
+    return Ratio(case, ours / per, peer, times[peer] / per, target)
+
+
+def oxford():
+    return sample_of(data.load(data.DataSpec(path="oxford")))
+
+
+def scaled(X):
+    return (X - X.min(axis=0)) / np.ptp(X, axis=0)
+
+
+def table4_problems(count):
+    """A and B as in the splitting paper's Table 4, on seeds that no config uses."""
+    sample, elm = oxford(), config.load("table4").models[0].recipe
+    for seed in range(1000, 1000 + count):
+        train = sample[
+            Split(method="holdout", train=153).assign(sample.y, ("0", "1"), np.arange(195), stream(seed)) < 0
+        ]
+        yield elm.hidden_layer(22, seed)(scaled(train.X)), train.targets[:, 0].copy()
+
+
+def synthetic(rows, features, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((rows, features))
+    return X, (X[:, 0] + X[:, 1] * X[:, 2] + rng.standard_normal(rows) / 2 > 0).astype(int)
