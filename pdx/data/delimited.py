@@ -4,11 +4,10 @@ import csv
 import io
 import re
 from itertools import islice
-from math import inf
 
 import pyarrow as pa
 import pyarrow.csv
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from pdx.data import layout
 from pdx.data.layout import Layout, Rows
@@ -16,20 +15,16 @@ from pdx.data.limits import check_shape
 from pdx.data.spec import DataSpec
 from pdx.errors import InputError
 
-# Given a free choice, the detector takes a table of numbers with one accented name for Arabic or Chinese.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_USUAL_ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 _SAMPLE_LINES = 300
 _SAMPLE_BYTES = 200_000
 
 
-def to_utf8(data: bytes, spec: DataSpec) -> tuple[bytes, str]:
-    """The text with plain line ends, and the encoding that it had."""
-    # The detector ranks by how much a text reads like prose, which says little here: valid UTF-8 comes first.
-    matches = from_bytes(data, cp_isolation=[spec.encoding] if spec.encoding else _USUAL_ENCODINGS, threshold=inf)
-    best = next((match for match in matches if match.encoding == "utf_8" and b"\0" not in data), matches.best())
-    if best is not None and best.encoding not in ("utf_8", "ascii"):
-        data = str(best).encode()
-    if best is None or b"\0" in data:
+def to_utf8(data: bytes, spec: DataSpec) -> bytes:
+    """The text, with plain line ends."""
+    text = UnicodeDammit(data, [spec.encoding] if spec.encoding else [], user_encodings=_USUAL_ENCODINGS).unicode_markup
+    data = (text or "").encode(errors="replace")
+    if b"\0" in data:
         raise InputError(
             f"{spec.path}: this is not a table in a known format and encoding. Save it as CSV (UTF-8), "
             "xlsx, ARFF or Parquet, or name its encoding, as in --encoding cp1251."
@@ -39,7 +34,7 @@ def to_utf8(data: bytes, spec: DataSpec) -> tuple[bytes, str]:
     if b"<" in data and (marker := re.search(rb"\n<{7} ", b"\n" + data)):
         line = data.count(b"\n", 0, marker.start()) + 1
         raise InputError(f"{spec.path}, line {line}: a merge-conflict marker. Resolve the conflict first.")
-    return data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a"), best.encoding
+    return data.removesuffix(b"\x1a")
 
 
 def read_delimited(

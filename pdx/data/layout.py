@@ -28,7 +28,6 @@ class Layout:
     separator: str | None = None
     """A space stands for any run of white space."""
     decimal: str = "."
-    encoding: str | None = None
     has_header: bool = True
     header_line: int | None = None
     title_lines: int = 0

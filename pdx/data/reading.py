@@ -46,13 +46,12 @@ def _read_file(spec: DataSpec) -> tuple[Layout, list[str], pa.Table, int]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         layout, names, cells, line = read_delimited(formats.workbook_as_csv(data, spec), spec, ",")
         return replace(layout, format="workbook", separator=None), names, cells, line
-    data, encoding = to_utf8(data, spec)
+    data = to_utf8(data, spec)
     if formats.ARFF_START.match(data):
         names, data = formats.split_arff(data, spec.path)
         layout, names, cells, line = read_delimited(data, spec, ",", names, quote="'" if b"'" in data else '"')
-        return replace(layout, format="ARFF", encoding=encoding), names, cells, line
-    layout, names, cells, line = read_delimited(data, spec)
-    return replace(layout, encoding=encoding), names, cells, line
+        return replace(layout, format="ARFF"), names, cells, line
+    return read_delimited(data, spec)
 
 
 def _read_bytes(spec: DataSpec) -> bytes:

@@ -83,6 +83,11 @@ class Roles:
             people = read_people(self.table, self.subject, self.spec.subject_pattern)
             if self.subject:
                 self._check_people(people, self.subject)
+            elif self.spec.subject is None:
+                self.notes.append(
+                    "No --subject is given and no column looks like a person, so every row counts as another "
+                    "person. If some people gave several rows, the scores are too good."
+                )
             return people
         return People.independent(len(self.table))
 

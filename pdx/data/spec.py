@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from pdx.errors import InputError
 from pdx.resources import TABLES
 from pdx.spec import Spec
 
@@ -49,6 +50,15 @@ class DataSpec(Spec):
     """The label column of that file, if it differs."""
     test_new_people: bool = False
     """That file's people are others, even where their ids also occur in the training table."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(f"there is no encoding {name!r}. Give one such as utf-8, cp1251 or shift_jis") from None
+        return name
 
     @model_validator(mode="before")
     @classmethod

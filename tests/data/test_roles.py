@@ -99,7 +99,8 @@ def test_ordinary_features_pass(columns):
         "sex": rng.choice(["f", "m"], 40)[PERSON],
     }
     data = load(columns(cells | {"y": Y}))
-    assert (names(data), data.notes, data.has_people) == (list(cells), (), False)
+    assert (names(data), data.has_people) == (list(cells), False)
+    assert [note[:21] for note in data.notes] == ["No --subject is given"]
 
 
 def test_a_table_without_a_header_may_be_sorted_by_age(columns):
