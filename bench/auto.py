@@ -1,0 +1,57 @@
+"""`python -m bench.auto FOLDER` sets `auto` against three baselines on three voice tables, for docs/auto.md.
+
+FOLDER holds, at any depth, UCI's `train_data.txt` (Sakar 2013) and `pd_speech_features.csv` (Sakar 2018).
+"""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import pdx
+from pdx.evaluation.bootstrap import Bootstrap, interval
+from pdx.evaluation.metrics import Cases
+from pdx.randomness import stream
+
+BASELINES = ["logistic", "svm", "random_forest"]
+
+
+def per_person(predictions):
+    """Each repeat's people."""
+    people = predictions.assign(y=predictions["label"] == "1").groupby(["repeat", "subject"])[["y", "score"]].mean()
+    return [
+        Cases(own["y"].to_numpy(int), own[["score"]].to_numpy(), np.arange(len(own)))
+        for _, own in people.groupby("repeat")
+    ]
+
+
+def with_interval(mean, resampled, sign=""):
+    return "{0:{3}.3f} [{1:{3}.2f}, {2:{3}.2f}]".format(mean, *interval(resampled), sign)
+
+
+def main(folder):
+    tables = {
+        "Oxford": {"data": "oxford"},
+        "Sakar 2013": {"data": next(folder.rglob("train_data.txt")), "label": 29, "subject": 1, "drop": [28]},
+        "Sakar 2018": {"data": next(folder.rglob("pd_speech_features.csv")), "label": "class", "subject": "id"},
+    }
+    print(f"| Table | {' | '.join(BASELINES)} | auto | auto − best baseline |\n|---|--:|--:|--:|--:|--:|")
+    margins = []
+    for name, table in tables.items():
+        with TemporaryDirectory() as scratch:
+            predictions = pdx.evaluate(out=f"{scratch}/run", models=[*BASELINES, "auto"], **table).predictions
+        repeats = {model: per_person(own) for model, own in predictions.groupby("model", sort=False)}
+        bootstrap = Bootstrap(repeats["auto"][0].y, stream(name))
+        means = {model: np.mean([cases.auc() for cases in own]) for model, own in repeats.items()}
+        resampled = {model: bootstrap.resample(own)["auc"] for model, own in repeats.items()}
+        best = max(BASELINES, key=means.get)
+        margins.append((means["auto"] - means[best], resampled["auto"] - resampled[best]))
+        cells = [with_interval(means[model], resampled[model]) for model in means]
+        print(f"| {name} | {' | '.join(cells)} | {with_interval(*margins[-1], '+')} |", flush=True)
+    mean, resampled = (np.mean(part, axis=0) for part in zip(*margins, strict=True))
+    print(f"| Mean | | | | | {with_interval(mean, resampled, '+')} |")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,88 @@
+"""The manual's examples are run as they stand."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import pdx
+from pdx.cli.app import app
+from pdx.resources import TABLES
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_guide_to_evaluating_runs():
+    table = pd.read_csv(TABLES["oxford"])
+    table[table["subject"] % 3 > 0].to_csv("voices.csv", index=False)
+    table[table["subject"] % 3 == 0].to_csv("cohort.csv", index=False)
+    for line in "".join(blocks("evaluate.md", "sh")).splitlines():
+        arguments = shlex.split(line)[1:]
+        quick = ["--repeats", "2", "--jobs", "1"] if arguments[0] == "evaluate" else []
+        result = CliRunner().invoke(app, arguments + quick)
+        assert result.exit_code == 0, (line, result.output)
+
+    assert pdx.Results("results/evaluate_voices").summary["model"].nunique() == 6
+    assert pdx.Results("results/again").predictions.equals(pdx.Results("results/cohort").predictions)
+    described = re.findall(
+        r"`(\w+)`", "".join(re.findall(r"^\| (`.*?) \|", (ROOT / "docs/evaluate.md").read_text("utf-8"), re.M))
+    )
+    assert list(pd.read_csv("predictions.csv").columns) == described
+
+
+def test_the_example_config_runs():
+    Path("example.yaml").write_text(blocks("configs.md", "yaml")[0], encoding="utf-8")
+    results = pdx.run("example.yaml", overrides={"repeats": 1, "report.show": []}, jobs=1)
+    assert results.summary["model"].nunique() == 6
+    assert results.summary["auc"].notna().all()
+
+
+def test_the_python_examples_run(capsys):
+    for example in blocks("python.md", "python"):
+        exec(example, {})
+    printed = capsys.readouterr().out
+    assert "Gaussian kernel ELM" in printed
+    assert "{'lam':" in printed
+
+
+def test_the_scheme_page_shows_the_shipped_files():
+    assert blocks("own-scheme.md", "python")[0] == (ROOT / "configs/own/adaptive_inertia.py").read_text("utf-8")
+    assert blocks("own-scheme.md", "yaml")[0] == (ROOT / "configs/own_scheme.yaml").read_text("utf-8")
+
+
+def test_the_scheme_pages_other_examples_run():
+    Path("mine.py").write_text("\n".join(blocks("own-scheme.md", "python")[1:]), encoding="utf-8")
+    models = [
+        {"model": "elm", "nodes": 10, "activation": "mine.py:softsign", "solver": "mine.py:gradient_step"},
+        {"model": "kernel_elm", "kernel": "mine.py:cauchy", "width": 20},
+    ]
+    results = pdx.run({"data": "oxford", "repeats": 1, "models": models, "report": {"show": []}}, jobs=1)
+    assert (results.summary["auc"] > 0.5).all()
+
+
+def test_the_reference_is_current():
+    written = runpy.run_path(str(ROOT / "docs/write_reference.py"))
+    assert written["PAGE"].read_text(encoding="utf-8") == written["text"](), "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
