@@ -30,7 +30,12 @@ class Registry:
         if name in self._functions:
             return self._functions[name]
         if self.pluggable and plugins.is_reference(name):
-            return plugins.load(name)
+            function = plugins.load(name)
+            if len(_parameters(function)) < self.inputs:
+                example = next(iter(self._functions.values()))
+                inputs = ", ".join(key for key, _ in _parameters(example)[: self.inputs])
+                raise InputError(f"{plugins.place_of(function)}: {function.__name__} must take ({inputs}) first")
+            return function
         raise unknown(self.kind, name, [*self, *(["FILE.py:FUNCTION"] if self.pluggable else [])])
 
     def defaults(self, name: str) -> dict[str, Any]:
@@ -51,4 +56,7 @@ def summary(documented: object) -> str:
 
 @lru_cache(maxsize=256)
 def _parameters(function: Callable[..., Any]) -> list[tuple[str, Any]]:
-    return [(name, parameter.default) for name, parameter in signature(function).parameters.items()]
+    parameters = signature(function).parameters.values()
+    return [
+        (each.name, each.default) for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]

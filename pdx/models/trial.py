@@ -17,8 +17,10 @@ from pdx.optim.monitor import Job, Stop
 from pdx.optim.problem import Problem
 from pdx.optim.proximal import Ball, Penalty
 from pdx.optim.schemes import SCHEMES
+from pdx.registry import REQUIRED
 
 _ROWS = np.sin(np.arange(1.0, 16) ** 2).reshape(5, 3)
+_ROWS.flags.writeable = False  # a kernel that wrote into its arguments would spoil the training rows
 
 
 def scheme(name: str, parameters: Mapping[str, Any], penalty: Penalty, ball: Ball | None, iterations: int) -> None:
@@ -27,6 +29,8 @@ def scheme(name: str, parameters: Mapping[str, Any], penalty: Penalty, ball: Bal
         if key not in schedules:
             if isinstance(value, str):
                 raise InputError(f"{key} of {name} is a plain number, not a formula such as {value!r}")
+            if value is None and SCHEMES.defaults(name)[key] is not None:
+                raise InputError(f"{key} of {name} must be a number, and is empty")
             continue
         try:
             values = Schedule(value, np.float64(100)).over(sampled_iterations(iterations))
@@ -65,13 +69,15 @@ def kernel(name: str, parameters: Mapping[str, Any]) -> None:
 def activation(name: str) -> None:
     function = ACTIVATIONS[name]
     if plugins.is_reference(name):
-        _rowwise(function, function, 3, "t's shape")
+        if REQUIRED in ACTIVATIONS.defaults(name).values():
+            raise InputError(f"{plugins.place_of(function)}: an activation is given t alone")
+        _rowwise(function, lambda rows: function(rows.copy()), 3, "t's shape")
 
 
 def _rowwise(function: Callable[..., Any], apply: Callable[[Array], Any], columns: int, shape: str) -> None:
     """A row's outputs must not depend on the other rows, or test rows would affect one another."""
     with plugins.blaming_own_code(), np.errstate(all="ignore"):
-        whole, part = apply(_ROWS.copy()), apply(_ROWS[:2].copy())
+        whole, part = apply(_ROWS), apply(_ROWS[:2])
     place = f"{plugins.place_of(function)}: {function.__name__}"
     if getattr(whole, "shape", None) != (5, columns) or getattr(part, "shape", None) != (2, columns):
         raise InputError(f"{place} must return an array of {shape}")

@@ -1,6 +1,7 @@
 """The one loop that runs every scheme, on one problem or on a batch."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from inspect import isgeneratorfunction
 from itertools import islice
 from time import perf_counter
@@ -21,6 +22,8 @@ from pdx.registry import REQUIRED
 
 BATCH_BYTES = 8 * 2**20
 """A batch's matrices should stay in the processor's cache."""
+MOST_USES = 100_000
+"""How often a user's scheme may use the problem between two iterates, before it counts as stuck."""
 
 
 def batch_size(weights: int) -> int:
@@ -60,9 +63,9 @@ def _solve_together(name: str, parameters: Mapping[str, Any], jobs: Sequence[Job
     if getattr(scheme, "batched", False):
         iterates = scheme(problem, start, **arguments)
     elif alone:
-        iterates = _checked(scheme, problem, start, arguments)
+        iterates = (w.astype(float) for w in _checked(scheme, problem, start, **arguments))  # she may update in place
     else:
-        iterates = lockstep.iterates(scheme, problem, start, arguments)
+        iterates = lockstep.iterates(partial(_checked, scheme), problem, start, arguments)
 
     monitors = [Monitor(job, stop) for job in jobs]
     limited = islice(iterates, max(stop.iterations, stop.keep))
@@ -90,13 +93,24 @@ def _blocks(iterates: Iterates, problem: Problem, whole: bool) -> Iterator[tuple
         spent, length = seconds[-1], min(2 * length, 512)
 
 
-def _checked(scheme: Scheme, problem: Problem, start: Array, arguments: Mapping[str, Any]) -> Iterates:
-    """A user's iterates, copied because she may update them in place."""
+def _checked(scheme: Scheme, problem: Any, start: Any, /, **arguments: Any) -> Iterates:
+    """A user's iterates. Her mistakes are raised inside her generator, so that the message gets her line."""
     if not isgeneratorfunction(scheme):
         raise InputError(f"{plugins.place_of(scheme)}: {scheme.__name__} must `yield` each new iterate")
-    steps = scheme(problem, start, **arguments)
+    uses = 0
+
+    class Watched:
+        __slots__ = ()
+
+        def __getattribute__(self, name: str) -> Any:
+            nonlocal uses
+            if (uses := uses + 1) > MOST_USES:
+                raise RuntimeError(f"no new iterate after {MOST_USES:,} uses of the problem. Is `yield` in the loop?")
+            return getattr(problem, name)
+
+    steps = scheme(Watched(), start, **arguments)
     for w in steps:
-        if getattr(w, "shape", None) != start.shape:
-            # Raised inside the generator, so that the message gets the line of her `yield`.
+        if not isinstance(w, lockstep.Lanes) and getattr(w, "shape", None) != start.shape:
             steps.throw(TypeError(f"a scheme must yield one vector like w, not {type(w).__name__} {w!r:.40}"))
-        yield w.astype(float)
+        uses = 0
+        yield w

@@ -122,4 +122,5 @@ class _Search:
             slope = w[support] @ dposv(block, w[support])[1]
             newton = multiplier + length**2 / slope * (length / radius - 1)
             multiplier = newton if low < newton < high else (low + high) / 2
-        return w
+        # Land on the sphere: from just inside it, the certificate would not see the multiplier.
+        return w * (radius / length) if multiplier and abs(length / radius - 1) < 1e-6 else w

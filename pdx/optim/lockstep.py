@@ -6,6 +6,7 @@ They allow only operations that keep the problems apart. Anything else, such as 
 """
 
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import Any, NoReturn
 
 import numpy as np
@@ -19,10 +20,15 @@ from pdx.optim.schemes import Iterates, Scheme
 
 
 class Unbatchable(BaseException):
-    """Not an Exception, so that a scheme's own `except` cannot swallow it."""
+    """Not an Exception, so that a scheme's own `except Exception` lets it pass."""
+
+
+_refused = ContextVar("refused", default=False)
+"""A bare `except:` swallows even Unbatchable, and then takes a branch that one problem alone would not."""
 
 
 def _refuse(*_: object, **__: object) -> NoReturn:
+    _refused.set(True)
     raise Unbatchable
 
 
@@ -33,19 +39,29 @@ class Lanes(NDArrayOperatorsMixin):
         self._data = data
 
     __array__ = __bool__ = __float__ = __int__ = __index__ = __len__ = __iter__ = _refuse
-    __getattr__ = __getitem__ = __setitem__ = __format__ = _refuse
+    __getattr__ = __getitem__ = __setitem__ = __format__ = __round__ = __hash__ = _refuse
+    __class__ = property(_refuse)  # or `isinstance(step, float)` would silently be false
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> "Lanes":
-        if method != "__call__" or options or ufunc.nout != 1:
-            raise Unbatchable
+        if method != "__call__" or options or ufunc.nout != 1 or (ufunc is np.power and _are_numbers(*inputs)):
+            _refuse()
         if ufunc is np.matmul:
             return Lanes(inner(*map(_vectors, inputs)))
-        return _refuse() if ufunc.signature else Lanes(ufunc(*map(_unwrap, inputs)))
+        try:
+            return _refuse() if ufunc.signature else Lanes(ufunc(*map(_unwrap, inputs)))
+        except Exception:  # such as one problem's FloatingPointError, which she would handle for them all
+            _refuse()
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> "Lanes":
         if options or (function, len(arguments)) not in _SEPARABLE:
-            raise Unbatchable
+            _refuse()
         return Lanes(_SEPARABLE[function, len(arguments)](*arguments))
+
+    def __pow__(self, exponent: Any) -> "Lanes":
+        return _power(self, exponent)
+
+    def __rpow__(self, base: Any) -> "Lanes":
+        return _power(base, self)
 
     def copy(self) -> "Lanes":
         return self  # nothing can change Lanes in place
@@ -59,6 +75,15 @@ def _unwrap(value: Any) -> Any:
 
 def _vectors(value: Any) -> Array:
     return value._data if isinstance(value, Lanes) and value._data.shape[1] > 1 else _refuse()
+
+
+def _are_numbers(*values: Any) -> bool:
+    return all(np.shape(_unwrap(value))[-1:] in ((), (1,)) for value in values)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """Between numbers, ** is C's pow. So is float_power, while np.power may differ in the last bit."""
+    return (np.float_power if _are_numbers(base, exponent) else np.power)(base, exponent)
 
 
 _SEPARABLE: dict[tuple[Any, int], Callable[..., Array]] = {
@@ -96,7 +121,13 @@ def iterates(scheme: Scheme, batch: Problem, starts: Array, arguments: Mapping[s
         return (lambda k: Lanes(schedule(k))) if np.ndim(schedule(1)) else schedule
 
     given = {name: in_lanes(value) if isinstance(value, Schedule) else value for name, value in arguments.items()}
+    _refused.set(False)
     try:
-        yield from map(_vectors, scheme(_Facade(batch), Lanes(starts), **given))
+        for w in scheme(_Facade(batch), Lanes(starts), **given):
+            if _refused.get():
+                break
+            yield _vectors(w)
     except Exception as error:  # alone, the scheme will work or show its real mistake
         raise Unbatchable from error
+    if _refused.get():
+        raise Unbatchable

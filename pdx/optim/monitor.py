@@ -63,8 +63,9 @@ class Monitor:
         self._path: list[Array] = []
         self._trace: list[dict[str, Array]] = []
         self._least_gap = np.inf
-        self._has_rule = bool(stop.tolerance or stop.gaps or job.validation)
-        self.needs_every_iterate = self._has_rule or bool(stop.keep or stop.gradients)
+        has_rule = bool(stop.tolerance or stop.gaps or job.validation)
+        self._ran_out = Status.LIMIT if has_rule else Status.COMPLETED
+        self.needs_every_iterate = has_rule or bool(stop.keep or stop.gradients)
 
     def watch(self, block: Block) -> None:
         if block.iteration[0] <= self.stop.keep:
@@ -83,7 +84,7 @@ class Monitor:
             best = np.maximum.accumulate(np.where(improved, block.iteration, self._chosen[1]))
             reasons[Status.EARLY] = block.iteration - best >= self.stop.patience
         spent = (block.iteration >= self.stop.iterations) | (block.gradients >= (self.stop.gradients or np.inf))
-        reasons[Status.LIMIT if self._has_rule else Status.COMPLETED] = spent
+        reasons[self._ran_out] = spent
 
         met = {status: int(when.argmax()) for status, when in reasons.items() if when.any()}
         self.status = min(met, key=met.__getitem__, default=None)
@@ -118,7 +119,7 @@ class Monitor:
 
     def solution(self) -> Solution:
         weights, iterations, gradients, seconds = self._chosen
-        status = self.status or Status.COMPLETED  # the scheme itself chose to end
+        status = self.status or self._ran_out  # the scheme itself chose to end
         if status is Status.DIVERGED or not self.job.problem.objective(weights) <= _WORSE * self._ceiling:
             status, weights = Status.DIVERGED, np.full_like(weights, np.nan)
         path = trace = None

@@ -193,12 +193,13 @@ def linesearch(problem: Problem, w: Array, tau: Any = "8/L", theta: float = 0.5,
     """
     gradient = problem.gradient(w)
     for k in count(1):
-        for cuts in range(100):  # bounded, so that θ ≥ 1 cannot hang a run
-            step = tau(k) * theta**cuts
+        step = tau(k)
+        for _ in range(100):  # bounded, so that θ ≥ 1 cannot hang a run
             trial = problem.project(problem.prox(w - step * gradient, step))
             trial_gradient = problem.gradient(trial)
             if step * np.linalg.norm(trial_gradient - gradient) <= delta * np.linalg.norm(trial - w):
                 break
+            step = step * theta
         w, gradient = trial, trial_gradient
         yield w
 
