@@ -135,6 +135,6 @@ def values_of(name: str, matrices: Array) -> Array:
 
 
 def fewest_cases(printed: Percent) -> int:
-    """The smallest denominator of a fraction that is printed so."""
+    """The smallest denominator of a fraction that is printed so, or MOST_CASES if it is larger."""
     bottoms = np.arange(1, MOST_CASES)
-    return int(bottoms[np.argmax(np.ceil(printed.low * bottoms) <= printed.high * bottoms)])
+    return int(bottoms[np.ceil(printed.low * bottoms) <= printed.high * bottoms].min(initial=MOST_CASES))

@@ -39,6 +39,8 @@ class Split(Spec):
         SPLITS[self.method]
         if self.test is not None and self.train is not None:
             raise InputError("give `test` or `train`, not both")
+        if self.test == {}:
+            raise InputError("`test` names no class")
         if self.method != "holdout" and (self.test or self.train):
             raise InputError("`test` and `train` need `method: holdout`")
         return self
