@@ -126,8 +126,11 @@ class Model(Spec):
             return [self._fit_tuned(self.tune, sample, seed) for sample, seed in zip(samples, seeds, strict=True)]
         self.check_size(*samples[0].size)
         preprocessors, prepared = zip(*map(self._preprocess, samples), strict=True)
-        with plugins.blaming_own_code():
-            fits = self.learn_many(prepared, seeds)
+        try:
+            with plugins.blaming_own_code():
+                fits = self.learn_many(prepared, seeds)
+        except np.linalg.LinAlgError as error:
+            raise InputError(f"the linear algebra of {self.model} failed. Scale the features (`scale`)") from error
         for fit, preprocessor in zip(fits, preprocessors, strict=True):
             fit.preprocessor = preprocessor
         return fits

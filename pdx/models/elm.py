@@ -167,7 +167,10 @@ class ELM(Model):
     @staticmethod
     def _validation_rows(share: float, sample: Sample, seed: int) -> Array:
         groups = renumber(sample.groups)
-        split = Split(method="holdout", test=max(1, round(share * (int(groups.max()) + 1))))
+        people = int(groups.max()) + 1
+        if people < 2:
+            raise InputError("`validation` needs at least two people among the training rows")
+        split = Split(method="holdout", test=min(max(1, round(share * people)), people - 1))
         names = tuple(map(str, range(sample.classes)))
         return split.assign(sample.y, names, groups, stream(seed, "validation")) == 0
 

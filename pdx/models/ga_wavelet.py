@@ -40,11 +40,14 @@ class Landscape:
         distances = np.sqrt(squares)
         self._wave = lru_cache(2**23 // squares.size + 1)(lambda frequency: np.cos(frequency * distances))
         self._envelope = cache(lambda y: np.exp(squares / -y))
-        self._fitness = cache(self._measure)
+        self._known: dict[tuple[float, int, int], Fitness] = {}  # caching the method would keep self alive in a cycle
 
     def __call__(self, genome: int) -> Fitness:
         w, x, y, centres = decode(genome).values()
-        return self._fitness(w / x, y, min(centres, self.most))
+        key = w / x, y, min(centres, self.most)
+        if key not in self._known:
+            self._known[key] = self._measure(*key)
+        return self._known[key]
 
     def _measure(self, frequency: float, y: int, centres: int) -> Fitness:
         A = (self._wave(frequency)[:centres] * self._envelope(y)[:centres]).T
@@ -68,7 +71,7 @@ class GAWaveletELM(Model):
     scale: Scale = "minmax"
     fitness: Literal["cross_validated", "training"] = "cross_validated"
     """Leave-one-person-out accuracy (ties: less error), or the paper's training accuracy (ties: fewer centres)."""
-    E: float = Field(1, gt=0, le=1e10)
+    E: float = Field(1, ge=1e-100, le=1e10)
     """The inverse of the ridge."""
     population: int = Field(40, ge=2, le=10_000)
     """Individuals in each generation."""

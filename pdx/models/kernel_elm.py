@@ -53,7 +53,7 @@ class KernelELM(Model):
     """A kernel's name, or `FILE.py:FUNCTION`."""
     centres: Annotated[int, Field(ge=1)] | Literal["all", "auto"] = "auto"
     """How many random training rows are centres. `auto` is `all` up to 4,000 rows, and 1,000 beyond."""
-    E: Annotated[float, Field(gt=0)] | Literal["auto"] = "auto"
+    E: Annotated[float, Field(ge=1e-100)] | Literal["auto"] = "auto"
     """The inverse of the ridge. `auto` minimises the leave-one-person-out error on up to 1,000 training rows."""
 
     @model_validator(mode="after")

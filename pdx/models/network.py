@@ -52,7 +52,7 @@ class KernelLayer:
         return len(self.centres)
 
     def __call__(self, X: Array) -> Array:
-        return KERNELS[self.kernel](X, self.centres, **self.parameters)
+        return np.asarray(KERNELS[self.kernel](X, self.centres, **self.parameters), float)
 
 
 Layer = RandomLayer | KernelLayer

@@ -55,15 +55,15 @@ class RBFNetwork(Model):
 
     centres: int = Field(20, ge=2, le=5000)
     """How many units."""
-    width: float = Field(2, gt=0)
+    width: float = Field(2, ge=1e-100, le=1e100)
     """Their standard deviation, in mean distances from a centre to the nearest other one."""
-    E: float = Field(1000, gt=0)
+    E: float = Field(1000, ge=1e-100)
     """The inverse of the ridge on the output weights."""
 
     def learn(self, sample: Sample, seed: int) -> Fit:
         centres = cluster(sample.X, self.centres, derive(seed, "clusters"))[0]
         nearest = np.sqrt(np.sort(squared_distances(centres, centres))[:, :2].max(axis=1))
-        gamma = 0.5 / float(self.width * nearest.mean() or 1) ** 2
+        gamma = float(0.5 / (self.width * nearest.mean() or 1) ** 2)
         return Fit(fit_on_centres(KernelLayer(centres, "gaussian", {"gamma": gamma}), sample, self.E))
 
 
@@ -85,7 +85,7 @@ class PNN(Model):
     """Probabilistic neural network: each class's share of Gaussian windows on the training rows."""
 
     scale: Scale = "minmax"
-    sigma: float = Field(0.1, gt=0)
+    sigma: float = Field(0.1, ge=1e-100, le=1e100)
     """The windows' standard deviation."""
 
     def learn(self, sample: Sample, seed: int) -> Fit:

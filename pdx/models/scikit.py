@@ -1,6 +1,8 @@
 """Any scikit-learn classifier, by name. Nothing outside scikit-learn can be named."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -47,18 +49,36 @@ class Fitted:
     classes: int
 
     def scores(self, X: Array) -> Array:
-        estimator, seen = self.estimator, self.estimator.classes_
-        if hasattr(estimator, "decision_function"):
-            own = estimator.decision_function(X)
-            own = own if own.ndim == 2 else np.column_stack([-own, own])
-        elif hasattr(estimator, "predict_proba"):
-            own = 2 * estimator.predict_proba(X) - 1
-        else:
-            own = np.where(estimator.predict(X)[:, None] == seen, 1.0, -1.0)
+        with _blaming(type(self.estimator).__name__):
+            own = _scores_of_seen_classes(self.estimator, X)
         # A class that the training rows lacked can never be the answer.
         scores = np.repeat(own.min(axis=1, keepdims=True) - 1, self.classes, axis=1)
-        scores[:, seen] = own
+        scores[:, self.estimator.classes_] = own
         return scores[:, 1:] if self.classes == 2 else scores
+
+
+def _scores_of_seen_classes(estimator: Any, X: Array) -> Array:
+    if hasattr(estimator, "centroids_") and estimator.priors == "uniform":
+        from sklearn.metrics import pairwise_distances
+
+        # NearestCentroid predicts by plain distances, but rescales the features in its decision function.
+        distances = pairwise_distances(X, estimator.centroids_, metric=estimator.metric)
+        return distances.mean(axis=1, keepdims=True) - distances
+    if hasattr(estimator, "decision_function"):
+        own = estimator.decision_function(X)
+        return own if own.ndim == 2 else np.column_stack([-own, own])
+    if hasattr(estimator, "predict_proba"):
+        return 2 * estimator.predict_proba(X) - 1
+    return np.where(estimator.predict(X)[:, None] == estimator.classes_, 1.0, -1.0)
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """How scikit-learn refuses parameters, or data that a classifier cannot take."""
+    try:
+        yield
+    except (ValueError, TypeError, IndexError, NotImplementedError) as error:
+        raise InputError(f"{name}: {error}") from error
 
 
 class ScikitLearn(Model):
@@ -92,6 +112,8 @@ class ScikitLearn(Model):
             raise InputError(f"{self.model} wraps other estimators, which a config cannot build") from None
         for key in self.params.keys() - (valid := estimator.get_params()).keys():
             raise unknown(f"parameter of {kind.__name__}", key, valid)
+        if self.params.get("decision_function_shape") == "ovo":
+            raise InputError("pdx needs a score for each class, not each pair: remove `decision_function_shape`")
         return estimator.set_params(**self.params)
 
     def learn(self, sample: Sample, seed: int) -> Fit:
@@ -102,11 +124,8 @@ class ScikitLearn(Model):
         estimator = self._estimator()
         if hasattr(estimator, "random_state") and "random_state" not in self.params:
             estimator.set_params(random_state=derive(seed, "scikit-learn"))
-        with warnings.catch_warnings(record=True, action="always") as raised:
-            try:
-                estimator.fit(sample.X, sample.y)
-            except (ValueError, TypeError) as error:
-                raise InputError(f"{self.model}: {error}") from error
+        with warnings.catch_warnings(record=True, action="always") as raised, _blaming(self.model):
+            estimator.fit(sample.X, sample.y)
         notices = {
             "scikit-learn stopped at its iteration limit before converging"
             if issubclass(warning.category, ConvergenceWarning)

@@ -52,6 +52,8 @@ class Tuning(Spec):
     def _check(self) -> Self:
         if self.metric not in metric_names():
             raise unknown("metric", self.metric, metric_names())
+        if fixed := sorted(self.space.keys() & {"model", "tune"}):
+            raise InputError(f"`{fixed[0]}` cannot be tuned. Give each choice a row of its own")
         if self.method == "grid":
             lists = [values for values in self.space.values() if isinstance(values, list)]
             if len(lists) < len(self.space):

@@ -1,0 +1,95 @@
+"""What every model must do."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from pdx import memory, models
+from pdx.errors import InputError
+from pdx.evaluation.metrics import decide
+from pdx.models.activations import ACTIVATIONS
+from pdx.models.kernels import KERNELS
+from pdx.spec import located
+
+QUICK = {"ga_wavelet_elm": {"generations": 1, "population": 10}, "anfis_lh": {"epochs": 10}, "elm": {"nodes": 30}}
+EVERY = [
+    *({"model": name, **QUICK.get(name, {})} for name in [*models.MODELS, "logistic", "naive_bayes"]),
+    *({"model": "elm", "nodes": 30, "activation": name, "lambda": "auto"} for name in ACTIVATIONS),
+    *({"model": "kernel_elm", "kernel": name, "centres": count} for name in KERNELS for count in ("all", 20)),
+    {"model": "elm", "nodes": 30, "solver": "fista", "iterations": 60, "validation": 0.3, "targets": "binary"},
+    {"model": "elm", "nodes": 30, "select": 2, "select_by": "hedges", "penalty": "l1"},
+]
+every_model = pytest.mark.parametrize("settings", EVERY, ids=lambda settings: "-".join(map(str, settings.values())))
+
+
+@every_model
+@pytest.mark.parametrize("classes", [2, 3])
+def test_it_learns_and_scores_each_row_alone(settings, classes, voices, fit):
+    train, test = voices(36, classes), voices(36, classes, seed=1)
+    fitted = fit(train, **settings)
+    scores = fitted.scores(test.X)
+    assert scores.shape == test.targets.shape
+    assert settings["model"] == "majority" or np.mean(decide(scores) == test.y) > 1 / classes + 0.15
+    assert_allclose(fitted.scores(test.X[5:6]), scores[5:6], atol=1e-7)
+    assert_array_equal(train.X, voices(36, classes).X)
+    among_others = models.build(settings).fit_many([test, train], [1, 0])[1]
+    assert_array_equal(among_others.scores(test.X), scores)
+
+
+@every_model
+def test_degenerate_tables_give_scores(settings, voices, fit):
+    whole = voices(8)
+    pair = whole[np.unique(whole.y, return_index=True)[1]]
+    odd_features = (replace(whole, X=X) for X in (whole.X * 0 + 1, whole.X[:, :1], whole.X * np.nan, whole.X * 1e149))
+    for sample in [*odd_features, pair, whole[whole.y == 0], replace(whole, y=2 * whole.y, classes=3)]:
+        if settings["model"] == "naive_bayes" and not np.nan_to_num(sample.X).std():
+            continue  # scikit-learn divides by a variance of 0, and a run reports the scores as not finite
+        assert np.isfinite(fit(sample, **settings).scores(sample.X)).all()
+
+
+@every_model
+@pytest.mark.parametrize("size", [1e12, 1e100])
+def test_huge_unscaled_features_give_no_traceback(settings, size, voices, fit):
+    sample = replace(voices(8), X=voices(8).X * size)
+    with suppress(InputError), np.errstate(all="ignore"):
+        fit(sample, **settings, scale="none").scores(sample.X)
+
+
+@pytest.mark.parametrize(
+    ("settings", "remedy"),
+    [
+        ({"model": "elm", "nodes": 50_000}, "nodes: 4000"),
+        ({"model": "kernel_elm", "centres": "all"}, "centres: 1000"),
+        ({"model": "auto"}, "Use `elm`"),
+    ],
+)
+def test_what_cannot_fit_in_memory_is_refused(settings, remedy, monkeypatch):
+    monkeypatch.setattr(memory, "spare_numbers", lambda: 10**8)
+    with pytest.raises(InputError, match=remedy):
+        models.build(settings).check_size(70_000, 22, 2)
+    for remedied in ({"model": "elm", "nodes": 4000}, {"model": "kernel_elm"}):
+        models.build(remedied).check_size(70_000, 22, 2)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"model": "os.system"}, "unknown model"),
+        ({"model": "elm", "constraint": "l1"}, "go together"),
+        ({"model": "elm", "tau": 1}, "unknown key 'tau'"),
+        ({"model": "elm", "penalty": "l1", "lambda": "auto"}, "needs the exact solver"),
+        ({"model": "elm", "tune": {"space": {"nodes": [5, -1]}}}, "nodes"),
+        ({"model": "svm", "tune": {"space": {"model": ["elm"]}}}, "cannot be tuned"),
+        ({"model": "kernel_elm", "gamma": 0}, "positive number"),
+        ({"model": "pnn", "sigma": 1e200}, "sigma"),
+        ({"model": "rbf_network", "width": 1e-200}, "width"),
+        ({"model": "svm", "params": {"c": 1}}, "unknown parameter of SVC"),
+        ({"model": "svm", "params": {"decision_function_shape": "ovo"}}, "not each pair"),
+    ],
+)
+def test_bad_settings_are_refused(settings, message):
+    with pytest.raises(InputError, match=message), located("row"):
+        models.build(settings)
