@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
@@ -35,11 +35,11 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         """`groups` names each row's person. Tuning, validation and calibration then keep people whole."""
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(y)
-        check_consistent_length(X, groups)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"{type(self).__name__} needs two or more classes, and y has one class")
-        people = np.arange(len(y)) if groups is None else renumber(np.ravel(groups))
+        people = np.arange(len(y)) if groups is None else _people(groups)
+        check_consistent_length(X, people)
         sample, seed = Sample(X, labels, people, len(self.classes_)), self._seed()
         with located(type(self).__name__):
             recipe = models.build(self._settings())
@@ -62,7 +62,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Array:
         """Needs `probability=True`, which calibrates by 5-fold cross-validation over the groups."""
         scores = self._raw_scores(X)
-        assert self.calibration_ is not None
+        if self.calibration_ is None:
+            raise NotFittedError("it was fitted with probability=False. Fit it again")
         return self.calibration_.probabilities(scores)
 
     def _raw_scores(self, X: Any) -> Array:
@@ -173,6 +174,17 @@ class AutoELMClassifier(_Classifier):
 
     def __init__(self, *, probability: bool = False, random_state: Any = 0) -> None:
         _keep(locals())
+
+
+def _people(groups: Any) -> Array:
+    """Rows without a name must not pass as one person."""
+    names = np.ravel(groups)
+    try:
+        if (names == names).all():
+            return renumber(names)
+    except TypeError:  # None and pandas.NA cannot be sorted
+        pass
+    raise InputError("`groups` must name every row's person, all by text or all by number")
 
 
 def _keep(arguments: dict[str, Any]) -> None:
