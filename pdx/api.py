@@ -1,5 +1,6 @@
 """Running experiments from Python. The command line calls these too."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -7,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pdx import config as configs
-from pdx.config import Config
+from pdx.config import Config, paths
 from pdx.errors import InputError
-from pdx.runner import experiment
+from pdx.runner import experiment, plan
 from pdx.store.results import Results, read_manifest
 
 RESULTS = Path("results")
@@ -46,7 +47,7 @@ def evaluate(
 ) -> Results:
     """Cross-validate models by person on a file or a DataFrame. `table` holds `label`, `subject` and the like."""
     path, frame = path_and_frame(data)
-    built = evaluation_config({"path": path} | table, models, overrides)
+    built = evaluation_config({"path": path} | table, [models] if isinstance(models, str) else models, overrides)
     if not out:
         built = unclaimed(built, reuse=frame is None)
     return experiment.run(built, Path(out or RESULTS / built.name), jobs=jobs, scheduler=scheduler, frame=frame)
@@ -78,10 +79,16 @@ def unclaimed(config: Config, *, reuse: bool = True) -> Config:
     """Renamed so that its folder is new or holds this same evaluation. Another one's results are never replaced."""
     names = (config.name + f"_{number}" * (number > 1) for number in count(1))
     while (folder := RESULTS / (name := next(names))).exists():
-        try:
-            earlier = read_manifest(folder)["config"]
-        except InputError:
-            continue
-        if reuse and earlier == {"repeats": earlier["repeats"]} | config.resolved() | {"name": name}:
+        if reuse and _holds(folder, config.model_copy(update={"name": name})):
             break
     return config.model_copy(update={"name": name})
+
+
+def _holds(folder: Path, config: Config) -> bool:
+    try:
+        earlier = read_manifest(folder)
+    except InputError:
+        return False
+    rows = max(sum(table["rows"]) + sum(table.get("cohort", {"rows": []})["rows"]) for table in earlier["data"])
+    same = paths.saved(config.model_copy(update={"repeats": plan.repeats(config, rows)}), folder)
+    return earlier["config"] == json.loads(json.dumps(same))

@@ -1,13 +1,28 @@
 """The base of every block of a config."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from pdx.errors import InputError, unknown
+
+_WISHES = {
+    "bool_type": "true or false",
+    "dict_type": "a block of keys",
+    "int_type": "a whole number",
+    "invalid_key": "a name",
+    "model_type": "a block of keys",
+    "string_too_long": "at most {max_length} characters long",
+    "string_too_short": "{min_length} or more characters long",
+    "string_type": "text",
+    "string_unicode": "UTF-8 text",
+    "too_long": "at most {max_length} items long",
+    "too_short": "{min_length} or more items long",
+}
+"""In place of pydantic's words."""
 
 
 class Spec(BaseModel):
@@ -60,19 +75,15 @@ def _explain(error: ValidationError) -> str:
     elif deepest["type"] == "missing":
         reason = "this key is required"
     else:
-        wishes = (
-            "a block of keys" if fault["type"] == "model_type" else fault["msg"].removeprefix("Input should be ")
-            for fault in alike
-            if _keys(fault["loc"]) == _keys(deepest["loc"])
-        )
-        lead = "must be " if deepest["msg"].startswith("Input should be") else ""
-        reason = f"{lead}{', or '.join(dict.fromkeys(wishes))}, not {deepest['input']!r:.60}"
-        reason = (
-            reason.replace("a valid boolean", "true or false")
-            .replace("a valid ", "a ")
-            .replace("a integer", "an integer")
-        )
+        wishes = dict.fromkeys(_wish(fault) for fault in alike if _keys(fault["loc"]) == _keys(deepest["loc"]))
+        reason = f"must be {', or '.join(wishes)}, not {deepest['input']!r:.60}"
     return ": ".join(filter(None, [".".join(_keys(deepest["loc"])), reason]))
+
+
+def _wish(fault: Mapping[str, Any]) -> str:
+    if wish := _WISHES.get(fault["type"]):
+        return wish.format(**fault.get("ctx", {}))
+    return fault["msg"].removeprefix("Input should be ").replace("a valid ", "a ")
 
 
 def _keys(location: tuple[int | str, ...]) -> list[str]:

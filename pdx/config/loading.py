@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pdx import models, plugins
-from pdx.config import reading, rows
-from pdx.config.schema import MOST_ROWS, PLUGGABLE, Config, Row
+from pdx import models
+from pdx.config import paths, reading, rows
+from pdx.config.schema import MOST_ROWS, Config, Row
 from pdx.errors import InputError, listing, unknown
-from pdx.resources import TABLES, shipped_configs
+from pdx.resources import shipped_configs
 from pdx.spec import located
 
 _TOP_KEYS = [*Config.model_fields, "defaults"]
 _ROW_KEYS = ("name", "published", "sweep")
+_SHORTHANDS = {"data": "path", "models": "model", "rows": "model"}
 
 
 def load(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Config:
@@ -53,13 +55,10 @@ def build(
         if not isinstance(defaults, dict) or "rows" in defaults:
             raise InputError("defaults: give a block of model keys that every row inherits")
         flat = list(islice(rows.flatten(raw.get("models"), defaults), MOST_ROWS + 1))
-        _override_rows(flat, for_rows)
-        swept = list(islice((one for row in flat for one in rows.sweep(row)), MOST_ROWS + 1))
-        if len(swept) > MOST_ROWS:
-            raise InputError(f"models: a config may have at most {MOST_ROWS:,} rows. Split it")
-        raw["models"] = [_build_row(row, folder) for row in swept]
+        locate = partial(paths.absolute, folder=folder)
+        raw["models"] = [_build_row(paths.in_model(row, locate)) for row in _swept(flat, for_rows)]
         if "data" in raw:
-            raw["data"] = [_locate_table(table, folder) for table in _as_list(raw["data"])]
+            raw["data"] = [paths.in_table(table, locate) for table in _as_list(raw["data"])]
         if "split" in raw:
             raw["split"] = _as_list(raw["split"])
         return Config.model_validate(raw)
@@ -69,38 +68,19 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _build_row(row: dict[str, Any], folder: Path) -> Row:
+def _build_row(row: dict[str, Any]) -> Row:
     own = {key: row[key] for key in _ROW_KEYS if key in row}
-    settings = _locate_code({key: value for key, value in row.items() if key not in own}, folder)
-    with located(f"models[{row['name']!r}]"):
-        return Row.model_validate(own | {"recipe": models.build(settings)})
-
-
-def _locate(path: str, folder: Path) -> str:
-    return str((folder / Path(path).expanduser()).absolute())
-
-
-def _locate_code(value: Any, folder: Path, key: str = "") -> Any:
-    if isinstance(value, dict):
-        return {name: _locate_code(inner, folder, name) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [_locate_code(inner, folder, key) for inner in value]
-    return _locate(value, folder) if key in PLUGGABLE and plugins.is_reference(value) else value
-
-
-def _locate_table(table: Any, folder: Path) -> Any:
-    table = {"path": table} if isinstance(table, str) else table
-    if not isinstance(table, dict):
-        return table
-    files = [key for key in ("path", "test") if isinstance(table.get(key), str) and table[key] not in TABLES]
-    return table | {key: _locate(table[key], folder) for key in files}
+    with located(f"models[{row['name']!r:.80}]"):
+        if "model" not in row:
+            raise InputError("give it a `model`, such as `model: elm`, or `rows`. `pdx list` names the models")
+        return Row.model_validate(own | {"recipe": models.build({k: v for k, v in row.items() if k not in own})})
 
 
 def _assign(tree: Any, dotted: str, value: Any) -> None:
     key, _, rest = dotted.partition(".")
     if isinstance(tree, list) and not key.isdecimal():
-        for member in tree:
-            _assign(member, dotted, value)
+        for position in range(len(tree)):
+            _assign(tree, f"{position}.{dotted}", value)
         return
     at: Any = int(key) if isinstance(tree, list) else key
     if not isinstance(tree, dict) and not (isinstance(tree, list) and at < len(tree)):
@@ -108,21 +88,43 @@ def _assign(tree: Any, dotted: str, value: Any) -> None:
     if rest:
         below = tree[at] if isinstance(tree, list) else tree.get(at, {})
         # Copied, as a YAML alias may share it with another place.
-        tree[at] = {"path": below} if key == "data" and isinstance(below, str) else deepcopy(below)
+        tree[at] = _in_full(key, deepcopy(below))
         _assign(tree[at], rest, value)
     else:
         tree[at] = value
 
 
-def _override_rows(flat: list[dict[str, Any]], overrides: dict[str, Any]) -> None:
-    """Set a key in each row whose model has it."""
+def _in_full(key: str, value: Any) -> Any:
+    """A table or a model that is given by its name alone, as a block of keys."""
+    if key not in _SHORTHANDS:
+        return value
+    if isinstance(value, list):
+        return [_in_full(key, member) for member in value]
+    return {_SHORTHANDS[key]: value} if isinstance(value, str) else value
+
+
+def _swept(flat: list[rows.Settings], overrides: dict[str, Any]) -> list[rows.Settings]:
+    """The rows with their sweeps written out, and each override set in those whose model has its key."""
+    waiting = [(row, _override(row, overrides)) for row in flat]
+    # Which keys a row has is known only after a sweep over models, solvers or kernels.
+    swept = list(islice(((one, rest) for row, rest in waiting for one in rows.sweep(row)), MOST_ROWS + 1))
+    if len(swept) > MOST_ROWS:
+        raise InputError(f"models: a config may have at most {MOST_ROWS:,} rows. Split it")
+    for dotted in set(overrides).intersection(*[_override(row, rest) for row, rest in swept]):
+        valid = dict.fromkeys([*_TOP_KEYS, *(str(key) for row, _ in swept for key in [*row, *models.keys_of(row)])])
+        raise unknown("key for --set:", dotted.partition(".")[0], valid)
+    return [row for row, _ in swept]
+
+
+def _override(row: rows.Settings, overrides: dict[str, Any]) -> dict[str, Any]:
+    """Set the keys that the row has, and return the others."""
+    rest = {}
     for dotted, value in overrides.items():
         key = dotted.partition(".")[0]
-        known = [(row, [*row, *models.keys_of(row)]) for row in flat]
-        if not any(key in keys for _, keys in known):
-            raise unknown("key for --set:", key, dict.fromkeys([*_TOP_KEYS, *(k for _, keys in known for k in keys)]))
-        for row, keys in known:
-            if key in keys:
-                _assign(row, dotted, value)
-                if row[key] is None and key != "name":
-                    del row[key]
+        if key not in [*row, *models.keys_of(row)]:
+            rest[dotted] = value
+            continue
+        _assign(row, dotted, value)
+        if row[key] is None:
+            del row[key]
+    return rest

@@ -1,6 +1,7 @@
 """YAML as people expect it: `1e-3` is a number, `70:30` and `no` are text, and a key may not repeat."""
 
 import re
+from math import isfinite
 from typing import Any, ClassVar
 
 import yaml
@@ -10,6 +11,8 @@ from pdx.errors import InputError
 MOST_BYTES = 2**20
 MOST_VALUES = 100_000
 DEEPEST = 20
+_CHARACTERS_A_VALUE = 20
+"""Long text counts as several values, since aliases multiply it too."""
 
 _SCALARS = {
     "null": r"~|null|Null|NULL|",
@@ -35,7 +38,8 @@ class _Loader(yaml.SafeLoader):
 
     def number(self, node: Any) -> int | float:
         """Without a decimal point a whole number is an integer, so that `iterations: 1e4` works."""
-        value = float(node.value)
+        if not isfinite(value := float(node.value)):
+            raise _fault(f"the number {node.value:.30} is too large", node)
         return int(value) if "." not in node.value and value.is_integer() and abs(value) < 2**53 else value
 
 
@@ -49,8 +53,13 @@ class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
+    def text(self, value: str) -> yaml.ScalarNode:
+        """PyYAML writes some line breaks in a way that it reads back as spaces, unless they are escaped."""
+        return self.represent_scalar("tag:yaml.org,2002:str", value, None if value.isprintable() else '"')
+
 
 _Loader.add_constructor("tag:yaml.org,2002:float", _Loader.number)
+_Dumper.add_representer(str, _Dumper.text)
 
 
 def parse(text: str | bytes, source: str) -> Any:
@@ -63,9 +72,12 @@ def parse(text: str | bytes, source: str) -> Any:
         mark = error.problem_mark or error.context_mark
         place = f", line {mark.line + 1}" if mark else ""
         reason = ", ".join(filter(None, [error.context, error.problem]))
-        raise InputError(f"{source}{place}: {reason}") from None
+        hint = ". Indent with spaces, not tabs" * ("'\\t'" in reason)
+        raise InputError(f"{source}{place}: {reason}{hint}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{source}: {str(error).splitlines()[0]}. Save the config as UTF-8 text") from None
+    except (ValueError, OverflowError):  # PyYAML's scanner lets these through
+        raise InputError(f"{source}: a \\U escape names no character. Put the text in single quotes") from None
 
 
 def dump(config: dict[str, Any]) -> str:
@@ -77,7 +89,7 @@ def _check_size(text: str | bytes) -> None:
     total, named = 0, {}
     open_nodes: list[list[Any]] = [[None, 0, 0]]  # the anchor, the total before it, its children's depth
     for event in yaml.parse(text, _Loader):
-        size, depth = 1, 0
+        size, depth = 1 + len(getattr(event, "value", "")) // _CHARACTERS_A_VALUE, 0
         if tag := getattr(event, "tag", None):
             raise _fault(f"tags such as {tag!r} have no meaning here. Remove it", event)
         if isinstance(event, yaml.CollectionStartEvent):
@@ -89,6 +101,8 @@ def _check_size(text: str | bytes) -> None:
             if any(event.anchor == node[0] for node in open_nodes):
                 raise _fault(f"the alias *{event.anchor} refers to itself. Write the values out", event)
             size, depth = named.get(event.anchor, (1, 0))
+        elif isinstance(event, yaml.ScalarEvent):
+            named[event.anchor] = (size, 0)
         total += size
         open_nodes[-1][2] = max(open_nodes[-1][2], depth)
         if total > MOST_VALUES or len(open_nodes) + depth > DEEPEST:

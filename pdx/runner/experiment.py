@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pdx import memory
-from pdx.config import Config, reading
+from pdx.config import Config, paths, reading
 from pdx.data import Dataset
 from pdx.evaluation.splits import majority_label
 from pdx.report import folder as report
@@ -36,19 +36,20 @@ def run(
     frame: Any = None,
 ) -> Results:
     tables = plan.load_tables(config, frame)
-    config = config.model_copy(update={"repeats": plan.repeats(config, tables)})
+    config = config.model_copy(update={"repeats": plan.repeats(config, max(len(table.y) for table, _ in tables))})
     entries = plan.entries(config, tables)
     jobs = min(jobs or local.cores(), max(1, int(memory.spare_numbers() / max(entry.memory for entry in entries))))
-    record = {
-        "config": config.resolved(),
+    sources = entries[0].tasks[0].sources
+    record: dict[str, Any] = {
+        "config": paths.saved(config, out),
         "data": [_describe(table, cohort_from) for table, cohort_from in tables],
-        "own_code": {file: sha256(source).hexdigest() for file, source in entries[0].tasks[0].sources.items()},
+        "own_code": {paths.portable(file, out): sha256(source).hexdigest() for file, source in sources.items()},
         "versions": provenance.versions(),
     }
     with claim(out, sha256(json.dumps(record).encode()).hexdigest()[:32]) as space:
         _train(entries, space, jobs, scheduler, progress)
         record |= _write_tables(config, entries, space)
-        (space.draft / "config.yaml").write_text(reading.dump(config.resolved()), encoding="utf-8")
+        (space.draft / "config.yaml").write_text(reading.dump(record["config"]), encoding="utf-8")
         write_manifest(space.draft, record)
         report.write(Results(space.draft), lambda draw, calls: local.run_all(draw, calls, lambda *_: None, jobs))
         write_manifest(space.draft, record)

@@ -100,9 +100,9 @@ def load_tables(config: Config, frame: Any = None) -> list[tuple[Dataset, int]]:
     return tables
 
 
-def repeats(config: Config, tables: list[tuple[Dataset, int]]) -> int:
+def repeats(config: Config, rows: int) -> int:
     """The luck of one split matters less, and costs more to average out, the larger the table."""
-    return config.repeats or min(10, -(-20_000 // max(len(table.y) for table, _ in tables)))
+    return config.repeats or min(10, -(-20_000 // rows))
 
 
 def entries(config: Config, tables: list[tuple[Dataset, int]]) -> list[Entry]:
@@ -142,19 +142,21 @@ def _arenas(config: Config, tables: list[tuple[Dataset, int]]) -> Iterator[Arena
         for split in config.split[:1] if cohort_from else config.split:
             # An outside cohort is one split, and leave-one-out has only one way to be drawn.
             fixed = cohort_from or (split.method == "leave_one_out" and not split.shuffle_diagnoses)
-            arena = _arena(table, cohort_from, split, config.seed, 1 if fixed else repeats(config, tables))
+            arena = _arena(config, table, cohort_from, split, 1 if fixed else repeats(config, len(table.y)))
             yield arena
             if config.permutations and not split.shuffle_diagnoses:
                 voices = table.has_people and not cohort_from
                 for by in dict.fromkeys([split.by, *(["recording"] if voices else [])]):
                     null = split.model_copy(update={"by": by, "shuffle_diagnoses": True, "name": None})
-                    yield replace(_arena(table, cohort_from, null, config.seed, config.permutations), null_of=arena)
+                    yield replace(_arena(config, table, cohort_from, null, config.permutations), null_of=arena)
 
 
-def _arena(table: Dataset, cohort_from: int, split: Split, seed: int, repeats: int) -> Arena:
+def _arena(config: Config, table: Dataset, cohort_from: int, split: Split, repeats: int) -> Arena:
     sample = replace(sample_of(table), groups=table.groups if split.by == "person" else table.twins)
-    setting = Setting(sample, table.groups, table.classes, split, seed, repeats, cohort_from)
-    described = split.describe() if table.has_people else split.describe().replace(f" by {split.by}", "")
+    setting = Setting(sample, table.groups, table.classes, split, config.seed, repeats, cohort_from)
+    # Without people, `by` changes nothing, and is worth saying only to tell one split from another.
+    plain = not table.has_people and len(config.split) == 1
+    described = split.describe().replace(f" by {split.by}", "") if plain else split.describe()
     level = "person" if split.by == "person" and table.has_people else "recording"
     return Arena(setting, table, "outside cohort" if cohort_from else split.name or described, level)
 

@@ -1,0 +1,56 @@
+"""The files that a config names: absolute while it is in use, and relative where it is saved inside a project."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pdx import plugins
+from pdx.config.schema import PLUGGABLE, Config
+from pdx.errors import InputError
+from pdx.resources import TABLES
+
+Move = Callable[[str], str]
+
+
+def absolute(path: str, folder: Path) -> str:
+    if "\0" in path:
+        raise InputError(f"{path!r} cannot name a file")
+    whole = folder / os.path.expanduser(path)  # noqa: PTH111 (Path's raises at a name such as `~voices.csv`)
+    return str(Path(os.path.realpath(whole.parent), whole.name))
+
+
+def portable(path: str, folder: Path) -> str:
+    """Relative to `folder` if the working directory holds both, so that a project can be moved or published."""
+    here, folder = Path.cwd(), folder.resolve()
+    if not (folder.is_relative_to(here) and Path(path).is_relative_to(here)):
+        return path
+    return Path(os.path.relpath(path, folder)).as_posix()
+
+
+def saved(config: Config, folder: Path) -> dict[str, Any]:
+    """The config as a result folder holds it."""
+    resolved, move = config.resolved(), partial(portable, folder=folder)
+    return resolved | {
+        "data": [in_table(table, move) for table in resolved["data"]],
+        "models": in_model(resolved["models"], move),
+    }
+
+
+def in_model(value: Any, move: Move, key: str = "") -> Any:
+    if key == "sweep":  # its values are labels, as the user wrote them
+        return value
+    if isinstance(value, dict):
+        return {name: in_model(inner, move, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [in_model(inner, move, key) for inner in value]
+    return move(value) if key in PLUGGABLE and plugins.is_reference(value) else value
+
+
+def in_table(table: Any, move: Move) -> Any:
+    table = {"path": table} if isinstance(table, str) else table
+    if not isinstance(table, dict):
+        return table
+    files = [key for key in ("path", "test") if isinstance(table.get(key), str) and table[key] not in TABLES]
+    return table | {key: move(table[key]) for key in files}
