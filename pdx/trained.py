@@ -1,10 +1,8 @@
 """Training one model on a whole table, and scoring new rows with it."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -45,7 +43,7 @@ def fit(
             f"{'your own code' if recipe.savable else recipe.model}. "
             f"Choose from: {listing(MODELS)}"
         )
-    _check_free(out, _is_model_file(out))
+    _check_free(out, model_file.is_one)
     dataset = tables.load(spec, frame)
     sample = sample_of(dataset)
     try:
@@ -56,14 +54,14 @@ def fit(
     assert whole.preprocessor is not None
     trained = TrainedModel(
         settings=recipe.model_dump(exclude_none=True) | whole.chosen,
-        table=spec.model_dump(exclude=_ABOUT_ONE_FILE, exclude_defaults=True),
+        table=_by_name(spec, frame).model_dump(exclude=_ABOUT_ONE_FILE, exclude_defaults=True),
         features=dataset.features,
         classes=dataset.classes,
         preprocessor=whole.preprocessor,
         scorer=whole.scorer,
         per_recording=Calibration.learn(held_out),
         per_person=Calibration.learn(held_out.by_person(dataset.people[rows])),
-        notes=(*dataset.notes, *(f"{notice.capitalize()}." for notice in whole.notices)),
+        notes=(*dataset.notes, *(f"{notice[0].upper()}{notice[1:]}." for notice in whole.notices)),
     )
     out.parent.mkdir(parents=True, exist_ok=True)
     model_file.save(trained, out)
@@ -74,7 +72,7 @@ def predict(model: str | Path, data: Any, out: str | Path | None = None, **table
     """Each row's most probable class and its person's, with probabilities. `attrs["notes"]` has any remarks."""
     trained, (path, frame) = model_file.load(Path(model)), path_and_frame(data)
     if out:
-        _check_free(Path(out), _starts_with(Path(out), _PREDICTIONS_HEADER))
+        _check_free(Path(out), _holds_predictions)
     new = tables.load_new(trained.reading(path, table), trained.features, frame)
     scores = trained.scorer.scores(trained.preprocessor(new.X))
     if not (finite := np.isfinite(scores).all(axis=1)).all():
@@ -105,18 +103,20 @@ def _calls(prefix: str, scores: Array, calibration: Calibration, classes: tuple[
     return {prefix + name: column for name, column in columns.items()}
 
 
-def _check_free(out: Path, is_ours: bool) -> None:
-    if out.exists() and not is_ours and (not out.is_file() or out.stat().st_size):
+def _check_free(out: Path, is_ours: Callable[[Path], bool]) -> None:
+    if out.exists() and not (out.is_file() and (not out.stat().st_size or is_ours(out))):
         raise InputError(f"{out} exists, and is not an earlier output of this command. Give --out another name")
 
 
-def _starts_with(path: Path, opening: bytes) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(len(opening)) == opening
-    return False
+def _holds_predictions(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_PREDICTIONS_HEADER)) == _PREDICTIONS_HEADER
 
 
-def _is_model_file(path: Path) -> bool:
-    with suppress(OSError, BadZipFile), ZipFile(path) as members:
-        return "index.npy" in members.namelist()
-    return False
+def _by_name(spec: tables.DataSpec, frame: Any) -> tables.DataSpec:
+    """A later file may have another column order, in which the person's number would mean something else."""
+    if not str(spec.subject).strip().isdecimal():
+        return spec
+    found = tables.survey(spec, frame)
+    names = {column.role: column.name for column in found.columns}
+    return spec.model_copy(update={"subject": names["person"]}) if found.layout.has_header else spec

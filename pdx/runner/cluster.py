@@ -37,6 +37,8 @@ def run_all(address: str, calls: Sequence[tuple[Setting, Task]], done: Done) -> 
         }
         try:
             for future, outcome in as_completed(list(positions), with_results=True, loop=client.loop):
+                if isinstance(outcome, BaseException):  # Dask hands over a cancellation as if it were the result
+                    raise CancelledError from outcome
                 done(positions.pop(future), outcome)
         except (KilledWorker, CancelledError) as error:
             raise InputError(

@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from threading import Event, Lock, Thread
 from typing import Any
 
@@ -58,6 +59,7 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
 
     def feed(busy: Event, reserve: int) -> None:
         with suppress(Exception):  # without a helper, this process does it all
+            _block_ctrl_c()
             pool.submit(_import, function).result()
             busy.set()
             try:
@@ -82,6 +84,13 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
         failures.append(error)
         pool.shutdown(kill_workers=True)
         raise
+
+
+def _block_ctrl_c() -> None:
+    """A process that this thread starts inherits the block, so Ctrl-C cannot make it print a traceback as it starts."""
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # loky would do this next, and it lifts the block
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 def _import(function: Callable[..., Any]) -> None:

@@ -175,7 +175,7 @@ class Tally:
             ["repeat", "fold"],
             list(TRACE_COLUMNS[:3]),
         )
-        if (points := self.traces()) is None:
+        if not gaps or (points := self.traces()) is None:
             return None
         frames = []
         for gap in gaps:

@@ -64,7 +64,8 @@ def _examine(
     }
     if not np.isfinite(arrays["scores"]).all():
         arrays["scores"] = np.full_like(arrays["scores"], np.nan)
-        record["notices"] = fit.notices or ["the scores were not finite, so nothing was scored"]
+        if all(solution.status is not Status.DIVERGED for solution in fit.solutions):
+            record["notices"] = [*fit.notices, "the scores were not finite, so nothing was scored"]
     elif task.score_training_rows:
         record["train_accuracy"] = np.mean(decide(fit.scores(train.X)) == train.y)
     if fit.fitness is not None:

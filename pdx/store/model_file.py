@@ -1,5 +1,6 @@
 """A trained model with its preprocessing, in a versioned archive of plain arrays."""
 
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -36,8 +37,11 @@ class TrainedModel:
     notes: tuple[str, ...]
 
     def reading(self, path: str, options: dict[str, Any]) -> DataSpec:
+        # The pattern belongs to the training table's person column, not to one that is named in its place.
+        another = "subject" in options and str(options["subject"]).lower() != str(self.table.get("subject")).lower()
+        table = self.table | {"subject_pattern": None} if another else self.table
         with located("options"):
-            return DataSpec.model_validate(self.table | {"path": path} | options)
+            return DataSpec.model_validate(table | {"path": path} | options)
 
 
 # The names on the left, and these classes' fields, are the file format.
@@ -58,6 +62,12 @@ _PARTS: dict[str, type] = {
 
 def save(model: TrainedModel, path: Path) -> None:
     archive.write(path, {"format": FORMAT, "pdx": __version__, "model": _flatten(model)})
+
+
+def is_one(path: Path) -> bool:
+    with suppress(Exception):
+        return archive.read(path).keys() >= {"format", "pdx", "model"}
+    return False
 
 
 def load(path: Path) -> TrainedModel:

@@ -11,7 +11,9 @@ from pdx.store import sheets
 
 FORMAT = 1
 MANIFEST = "run.json"
-_KEYS = {"format", "config", "data", "entries", "notices", "versions", "tables", "files"}
+_SHAPE = {"format": int, "config": dict, "versions": dict, "tables": dict} | dict.fromkeys(
+    ["data", "entries", "notices", "files"], list
+)
 
 
 class Results:
@@ -93,7 +95,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         run = None
     if isinstance(run, dict) and isinstance(run.get("format"), int) and run["format"] > FORMAT:
         raise InputError(f"{path} has format {run['format']}, and this pdx reads up to {FORMAT}. Upgrade pdx")
-    if not isinstance(run, dict) or not run.keys() >= _KEYS:
+    if not isinstance(run, dict) or not all(isinstance(run.get(key), kind) for key, kind in _SHAPE.items()):
         raise InputError(f"{path} is cut off or damaged. Move the folder away, and run its config.yaml again")
     return run
 

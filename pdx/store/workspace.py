@@ -3,10 +3,10 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from zipfile import is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 from filelock import FileLock, Timeout
 
@@ -24,7 +24,10 @@ class Workspace:
         self.saved, self.draft, self.previous = (self.home / name for name in (key, "draft", "previous"))
 
     def has(self, task: str) -> bool:
-        return is_zipfile(self.saved / task)
+        """After a power cut, a saved file may have its name and not all its bytes."""
+        with suppress(OSError, BadZipFile), ZipFile(self.saved / task) as members:
+            return members.testzip() is None
+        return False
 
     def save(self, task: str, outcome: Any) -> None:
         archive.write(self.saved / task, outcome, durable=False)
@@ -85,5 +88,7 @@ def claim(out: Path, key: str) -> Iterator[Workspace]:
     finally:
         space.restore_previous()
         worth_keeping = not finished and any(space.home.glob("*/*.npz"))
-        shutil.rmtree(space.draft if worth_keeping else space.home, ignore_errors=True)
+        # The lock goes last, or the next run could start in a folder that is still being emptied.
+        for spent in [space.draft] if worth_keeping else [*space.home.glob("*/"), space.home]:
+            shutil.rmtree(spent, ignore_errors=True)
         lock.release()
