@@ -30,7 +30,7 @@ _STYLE: dict[Any, Any] = {
 
 def save(figure: Figure, folder: Path) -> None:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # glyphs that the font lacks
-        canvas = Canvas(figsize=(6.5, 3.2), layout="constrained")
+        canvas = Canvas(figsize=(6.5, 3.2), dpi=160, layout="constrained")
         figure.draw(canvas, **figure.data)
         canvas.get_layout_engine().execute(canvas)  # type: ignore[union-attr]
         canvas.set_layout_engine(None)  # lay out once for both files

@@ -10,7 +10,7 @@ import pandas as pd
 from pdx.arrays import Array
 from pdx.report import plots
 from pdx.report.blocks import Figure, in_sentence, label
-from pdx.report.scores import by_setting, interval_of, setting_name
+from pdx.report.scores import by_setting, interval_of, lead_metric, setting_name
 from pdx.store.results import Results
 
 MOST_SERIES = 21
@@ -29,13 +29,14 @@ def test_scores(results: Results) -> Iterator[Figure]:
     for number, entries in enumerate(by_setting(results), 1):
         suffix = f"_{number}" if len(entries) < len(results.entries) else ""
         where = f" ({setting_name(results, entries[0])})" if suffix else ""
+        cut = f", for the first {MOST_SERIES} models" * (len(entries) > MOST_SERIES)
         for name, make in {"roc": _roc, "confusion": _confusion}.items():
             if results.has(name) and (figure := make(results, entries[:MOST_SERIES])):
-                yield replace(figure, name=name + suffix, caption=f"{figure.caption}{where}.")
+                yield replace(figure, name=name + suffix, caption=f"{figure.caption}{where}{cut}.")
 
 
 def _scores(results: Results) -> Figure:
-    metric, panels, baselines, kinds = results.config["report"]["metric"], {}, {}, set()
+    metric, panels, baselines, kinds = lead_metric(results), {}, {}, set()
     # Side by side, the panels must count the same thing.
     level = "person" if all(entry["level"] == "person" for entry in results.entries) else "recording"
     for entries in by_setting(results):

@@ -11,7 +11,7 @@ import numpy as np
 from pdx.arrays import Array
 from pdx.errors import listing, unknown
 from pdx.evaluation.significance import Difference, corrected_difference
-from pdx.report.blocks import Block, Table, Text, amount, in_sentence, p_value, percent, with_interval
+from pdx.report.blocks import Block, Table, Text, amount, counted, in_sentence, p_value, percent, with_interval
 from pdx.report.scores import by_setting, setting_name
 from pdx.store.results import Results
 
@@ -83,7 +83,8 @@ def _against_one(group: list[Contender], metric: str, against: str | None) -> Ta
         rows.append([one.name, percent(one.mean(metric)), *versus])
     entry = reference.entry
     title = f"Paired differences in {in_sentence(metric)} per {entry['level']}: {entry['data']}, {entry['split']}"
-    return Table(title, ["Model", "Mean of folds", "Difference", "p"], rows, [f"In percent. {METHOD} for {count}."])
+    note = f"In percent. {METHOD} for {counted(count, 'comparison')}."
+    return Table(title, ["Model", "Mean of folds", "Difference", "p"], rows, [note])
 
 
 def claims(results: Results) -> list[list[str]]:

@@ -1,6 +1,6 @@
 """How each kind of figure is drawn. `canvas` is a matplotlib figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import fill
 from typing import Any
 
@@ -11,6 +11,8 @@ from pdx.arrays import Array
 Band = tuple[Array, Array, Array, Array]
 """x, then the line and the band's lower and upper edge."""
 _GREY = "#6b7480"
+_LINE, _LETTERS_AN_INCH = 0.17, 15
+_TIGHT = {"linespacing": 1.1}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -29,10 +31,17 @@ def _logarithmic(axes: Any, direction: str) -> None:
     axis.set_ticks([], minor=True)
 
 
+def _lines(texts: Iterable[str]) -> int:
+    return max(text.count("\n") + 1 for text in texts)
+
+
 def _legend(canvas: Any, lines: Sequence[Any], names: Sequence[str]) -> None:
-    columns = int(np.clip(95 // (max(map(len, names)) + 8), 1, 4))
-    canvas.set_figheight(canvas.get_figheight() + 0.17 * np.ceil(len(names) / columns))
-    canvas.legend(lines, names, loc="outside lower center", ncols=columns)
+    room = int(_LETTERS_AN_INCH * canvas.get_figwidth())
+    columns, names = int(np.clip(room // (max(map(len, names)) + 8), 1, 4)), [fill(name, room - 8) for name in names]
+    canvas.set_figheight(canvas.get_figheight() + _LINE * _lines(names) * np.ceil(len(names) / columns))
+    legend = canvas.legend(lines, names, loc="outside lower center", ncols=columns)
+    for text in legend.get_texts():
+        text.set(**_TIGHT)
 
 
 def bands(canvas: Any, series: dict[str, Band], x: str, y: str) -> None:
@@ -46,7 +55,9 @@ def bands(canvas: Any, series: dict[str, Band], x: str, y: str) -> None:
 
 def scores(canvas: Any, models: list[str], panels: dict[str, Array], x: str, baselines: dict[str, float]) -> None:
     """Each panel holds every model's mean, low and high."""
-    canvas.set_size_inches(min(5 + 1.3 * len(panels), 12), min(1.1 + 0.3 * len(models), 40))
+    names = [fill(name, 42) for name in models]
+    height = 1.1 + (0.13 + _LINE * _lines(names)) * len(names)
+    canvas.set_size_inches(min(5 + 1.3 * len(panels), 12), min(height, 200))
     places, every = (
         np.arange(len(models)),
         canvas.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0],
@@ -60,7 +71,7 @@ def scores(canvas: Any, models: list[str], panels: dict[str, Array], x: str, bas
             axes.axvline(baselines[title], color=_GREY, linestyle=":", linewidth=1)
         axes.set(title=fill(title, 28), xlabel=x, ylim=(len(models) - 0.5, -0.8))
         axes.tick_params(left=False)
-    every[0].set_yticks(places, [fill(name, 42) for name in models])
+    every[0].set_yticks(places, names, **_TIGHT)
 
 
 def roc(canvas: Any, panels: dict[str, dict[str, tuple[Array, Array]]]) -> None:
@@ -74,9 +85,13 @@ def roc(canvas: Any, panels: dict[str, dict[str, tuple[Array, Array]]]) -> None:
 
 def confusion(canvas: Any, matrices: dict[str, Array], classes: list[str]) -> None:
     across = min(len(matrices), 3)
-    down, side = -(-len(matrices) // across), 1.7 + 0.2 * len(classes)
-    canvas.set_size_inches(side * across, side * down)
-    names, every = [fill(name, 14) for name in classes], canvas.subplots(down, across, squeeze=False).ravel()
+    names = [fill(name, 24, max_lines=2, placeholder="…") for name in classes]
+    longest, down = min(max(map(len, classes)), 24), -(-len(matrices) // across)
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if longest * len(classes) > 16 else {}
+    side = 1.3 + 0.35 * min(len(classes), 20) + longest / _LETTERS_AN_INCH * bool(slant)
+    headroom = _LINE * (_lines(fill(title, 30) for title in matrices) - 1)
+    canvas.set_size_inches(side * across, (side + headroom) * down)
+    every = canvas.subplots(down, across, squeeze=False).ravel()
     for axes, (title, matrix) in zip(every, matrices.items(), strict=False):
         shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-9)
         edges = np.arange(len(classes) + 1) - 0.5
@@ -84,9 +99,10 @@ def confusion(canvas: Any, matrices: dict[str, Array], classes: list[str]) -> No
         for (row, column), count in np.ndenumerate(matrix if len(classes) <= 12 else np.empty((0, 0))):
             colour = "white" if shares[row, column] > 0.55 else "black"
             axes.text(column, row, f"{count:,.1f}".removesuffix(".0"), ha="center", va="center", color=colour)
-        axes.set_xticks(range(len(classes)), names)
-        axes.set_yticks(range(len(classes)), names)
-        axes.set(title=fill(title, 30), xlabel="Predicted", ylabel="True", ylim=edges[[-1, 0]])
+        axes.set_xticks(range(len(classes)), names, **_TIGHT, **slant)
+        axes.set_yticks(range(len(classes)), names, **_TIGHT)
+        axes.set_title(fill(title, 30), **_TIGHT)
+        axes.set(xlabel="Predicted", ylabel="True", ylim=edges[[-1, 0]])
     for unused in every[len(matrices) :]:
         unused.remove()
 
@@ -114,7 +130,8 @@ def sweep(canvas: Any, panels: dict[str, dict[str, Band]], ticks: list[str], x: 
     canvas.set_size_inches(3.4 * len(panels) + 0.6, 2.7)
     for axes, (y, series) in zip(canvas.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
         lines = [_band(axes, band, marker="o", markersize=4) for band in series.values()]
-        axes.set_xticks(range(len(ticks)), ticks)
+        step = -(-sum(len(tick) + 2 for tick in ticks) // 45)  # as many as have room
+        axes.set_xticks(range(0, len(ticks), step), ticks[::step])
         axes.set(xlabel=x, ylabel=y)
     _legend(canvas, lines, list(series))
 

@@ -24,6 +24,8 @@ _OF_THE_HEALTHY = {
     "sensitivity": "specificity",
     "specificity": "sensitivity",
     "f1": "negative_f1",
+    "npv": "precision",
+    "negative_f1": "f1",
 }
 
 

@@ -45,6 +45,12 @@ def table_facts(results: Results, entry: Entry) -> dict[str, Any]:
     return next(table for table in results.run["data"] if table["name"] == entry["data"])
 
 
+def lead_metric(results: Results) -> str:
+    """The config's, unless it is undefined throughout, as AUC is on a cohort of one class."""
+    metric = results.config["report"]["metric"]
+    return "accuracy" if results.summary[metric].isna().all() and results.summary["accuracy"].notna().any() else metric
+
+
 def interval_of(summary: pd.Series, metric: str) -> tuple[float, float]:
     """The 95% interval where there is one, and otherwise the mean ± sd."""
     if np.isfinite(summary[f"{metric}_low"]):
@@ -130,7 +136,7 @@ def _notes(results: Results, entries: list[Entry], columns: list[str]) -> list[s
 
 
 def _across(results: Results, settings: list[list[Entry]]) -> Table:
-    metric = results.config["report"]["metric"]
+    metric = lead_metric(results)
     level = "person" if all(entry["level"] == "person" for entry in results.entries) else "recording"
     rows = [
         [results.settings_of(entries[0])["name"], *(cell(results, entry, metric, level) for entry in entries)]
@@ -141,7 +147,7 @@ def _across(results: Results, settings: list[list[Entry]]) -> Table:
 
 
 def _permutations(results: Results) -> Table:
-    metric, rows = results.config["report"]["metric"], []
+    metric, rows = lead_metric(results), []
     for entry in results.entries:
         own = results.rows_of("permutations", entry)
         if own.empty:
