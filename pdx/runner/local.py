@@ -4,6 +4,7 @@ This process starts on the calls at once, and each helper process joins in when 
 So a short run is never slowed by start-up, and a long one has every core.
 """
 
+import atexit
 import os
 import signal
 import time
@@ -108,4 +109,5 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    atexit.register(os._exit, 0)  # the parent would wait while the libraries are unloaded
     Thread(target=watch, daemon=True).start()
