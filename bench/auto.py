@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import pdx
-from pdx.evaluation.bootstrap import Bootstrap, interval
+from pdx.evaluation.bootstrap import Bootstrap, interval, widening
 from pdx.evaluation.metrics import Cases
 from pdx.randomness import stream
 
@@ -27,7 +27,7 @@ def per_person(predictions):
 
 
 def with_interval(mean, resampled, sign=""):
-    return "{0:{3}.3f} [{1:{3}.2f}, {2:{3}.2f}]".format(mean, *interval(resampled), sign)
+    return "{0:{3}.3f} [{1:{3}.2f}, {2:{3}.2f}]".format(mean, *interval(resampled, mean, widening(5, 4), -1), sign)
 
 
 def main(folder):

@@ -74,7 +74,10 @@ def sections():
     yield "# Config reference"
     yield "`make docs` writes this page from the code. [Configs](configs.md) shows how the keys go together."
     yield from ("## Top level", keys(Config, without=["name"]))
-    yield "`name` is the result folder's name, by default the config file's. `defaults` holds keys that every row inherits."
+    yield (
+        "`name` is the result folder's name, by default the config file's. `defaults` holds keys that every "
+        "row inherits."
+    )
     for key, kind in {"data": DataSpec, "split": Split, "paper": Paper, "claims": Claim, "report": Report}.items():
         yield from (f"## `{key}`", keys(kind))
     yield from ("## `models`", "Every row may have these keys.", keys(Row, without=["recipe", "name"]))
@@ -91,7 +94,10 @@ def sections():
         ],
     )
     yield "## Solvers"
-    yield "`exact` needs no keys. Below, f is the loss, J_τ the penalty's resolvent, P_C the projection, and T = J_τ(I − τ∇f)."
+    yield (
+        "`exact` needs no keys. Below, f is the loss, J_τ the penalty's resolvent, P_C the projection, and T "
+        "= J_τ(I − τ∇f)."
+    )
     yield table(["Name", "Scheme", "Recurrence", "Keys", "Conditions"], map(scheme_row, SCHEMES))
     yield "Past iteration `K`, the inertia σ becomes σ / (k²‖w − w₋‖). Without `K` it stays σ to the end."
     yield from (

@@ -63,8 +63,17 @@ class Bootstrap:
         return ratio(np.vecdot(under @ np.vstack(wins), above) / 2, (above @ won) * (under @ lost))
 
 
-def interval(resampled: Array) -> tuple[float, float]:
-    """The central 95% of the resamples in which the metric is defined."""
+def widening(tested: float, trained: float) -> float:
+    """Resampling holds the models fixed, but in cross-validation those who are tested also train them.
+
+    Nadeau and Bengio's (2003) correction makes up for that; without it, 95% intervals cover about 85%.
+    """
+    return float(np.sqrt(1 + tested / trained))
+
+
+def interval(resampled: Array, estimate: float, widen: float = 1, least: float = 0) -> tuple[float, float]:
+    """The central 95% of the resamples in which the metric is defined, stretched about the estimate."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # it may be defined in none
-        low, high = np.nanpercentile(resampled, [2.5, 97.5])
+        ends = np.nanpercentile(resampled, [2.5, 97.5])
+    low, high = np.clip(estimate + widen * (ends - estimate), least, 1)
     return float(low), float(high)

@@ -43,9 +43,13 @@ def paragraph(results: Results) -> str:
     if results.summary["accuracy_low"].notna().any():
         sentences.append(
             "The 95% intervals are percentiles of 2,000 bootstrap resamples of "
-            f"{'people' if people else 'rows'}, drawn within "
-            "each class with the fitted models held fixed."
+            f"{'people' if people else 'rows'}, drawn within each class."
         )
+        if any("cohort" not in table for table in tables):
+            sentences.append(
+                "As those tested also trained the models, the intervals were widened by √(1 + tested / trained), "
+                "after Nadeau and Bengio (2003)."
+            )
     if config["permutations"]:
         sentences.append(
             f"Significance was judged against {counted(config['permutations'], 'shuffle')} of the "

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pdx.errors import InputError
 from pdx.report import content, html, markdown, paired, published
@@ -16,16 +17,7 @@ _MARK = "<!-- Written by `pdx report`, which replaces it. -->"
 
 
 def write(runs: Sequence[Results], folder: Path) -> list[Path]:
-    # Experiments that test the split itself come first, then each paper's.
-    runs = sorted(
-        runs,
-        key=lambda run: (
-            not _shuffles(run),
-            not (citation := published.paper_of(run)["citation"]),
-            citation,
-            run.title,
-        ),
-    )
+    runs = sorted(runs, key=_place)
     blocks = list(_blocks(runs))
     pages = {folder / "report.html": html.render(TITLE, blocks, folder), folder / "README.md": markdown.render(blocks)}
     for path in pages:
@@ -35,6 +27,11 @@ def write(runs: Sequence[Results], folder: Path) -> list[Path]:
         with replacing(path) as file:
             file.write(f"{text}\n{_MARK}\n".encode())
     return list(pages)
+
+
+def _place(results: Results) -> tuple[Any, ...]:
+    """Experiments that test the split itself come first, then each paper's tables, then the rest."""
+    return not _shuffles(results), "paper" not in results.config, results.folder.name
 
 
 def _shuffles(results: Results) -> bool:

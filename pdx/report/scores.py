@@ -101,8 +101,9 @@ def _of_setting(results: Results, entries: list[Entry]) -> Iterator[Table]:
         return Table(title, head, rows, notes)
 
     if converted:
-        yield table(f"In the paper's terms: {where}", printed, printed, first["level"], [published.conversion(paper)])
-        columns, printed = [key for key in columns if key in converted or key not in printed], []
+        keys = list(dict.fromkeys([*(key for key in columns if key in _COSTS), *printed]))
+        yield table(f"In the paper's terms: {where}", keys, printed, first["level"], [published.conversion(paper)])
+        columns, printed = [key for key in columns if key in converted or key not in keys], []
     for level in dict.fromkeys([first["level"], "recording"]):
         keys = list(dict.fromkeys([*columns, *printed]))
         notes = _notes(results, entries, keys) if level == "recording" else []
@@ -120,9 +121,9 @@ def _notes(results: Results, entries: list[Entry], columns: list[str]) -> list[s
     spread = f" [95% interval, resampling {resampled}]" if intervals else " ± sd" * (first["repeats"] > 1)
     classes = facts["classes"]
     positive = f"The positive class is {classes[1]}" if len(classes) == 2 else "Each class against the rest, averaged"
-    notes = [
-        f"In percent: mean{spread} over {counted(first['repeats'], 'repeat')}. {positive}. {UNDEFINED} is undefined."
-    ]
+    shipped = any(table["path"] == facts["name"] == "oxford" for table in results.config["data"])
+    positive += " (Parkinson's)" * (shipped and classes[1] == "1")
+    notes = [f"In percent: mean{spread} over {counted(first['repeats'], 'repeat')}. {positive}. A dash is undefined."]
     if "optimistic_accuracy" in columns:
         notes.append(
             "Optimistic accuracy takes the iteration that is best on the test rows. It is no fair estimate: "

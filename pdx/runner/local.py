@@ -19,6 +19,9 @@ Call = tuple[Any, ...]
 Done = Callable[[int, Any], None]
 """Takes a call's position and its result."""
 
+HEAD_START = 0.6
+"""Seconds before the first helper is started: about what starting one takes, so that a short run starts none."""
+_started = Event()
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
@@ -41,7 +44,7 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
     pool = loky.get_reusable_executor(
         jobs - 1, timeout=60, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
     )
-    waiting, reporting = deque(enumerate(calls)), Lock()
+    waiting, reporting, over = deque(enumerate(calls)), Lock(), Event()
     failures: list[BaseException] = []
 
     def work(run: Callable[[Call], Any], reserve: int = 0) -> None:
@@ -60,6 +63,9 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
 
     def feed(busy: Event, reserve: int) -> None:
         with suppress(Exception):  # without a helper, this process does it all
+            if not _started.is_set() and (over.wait(HEAD_START) or not waiting):
+                return
+            _started.set()
             _block_ctrl_c()
             pool.submit(_import, function).result()
             busy.set()
@@ -85,6 +91,8 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
         failures.append(error)
         pool.shutdown(kill_workers=True)
         raise
+    finally:
+        over.set()
 
 
 def _block_ctrl_c() -> None:

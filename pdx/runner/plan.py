@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pdx import data, plugins
+from pdx import data, memory, plugins
 from pdx.arrays import Array
 from pdx.config import Config
 from pdx.data import Dataset
@@ -113,7 +113,7 @@ def entries(config: Config, tables: list[tuple[Dataset, int]]) -> list[Entry]:
         setting, suffix = arena.setting, _suffix(config, arena.null_of or arena)
         try:
             folds, splits = _survey(arena, (MOST_FITS - fits) // len(config.models))
-            needs = [row.recipe.check_size(*setting.sample.size) for row in config.models]
+            needs = _memory_needs(config, arena.table)
         except InputError as error:
             raise InputError(f"{arena.table.name}: {error}") from None
         fits += len(folds) * len(config.models)
@@ -132,9 +132,19 @@ def entries(config: Config, tables: list[tuple[Dataset, int]]) -> list[Entry]:
                 )
                 for first in range(0, len(folds), size)
             ]
-            memory = needs[index] + 5 * setting.sample.X.size
-            planned.append(Entry(row.name + suffix, index, arena, splits, tasks, memory))
+            planned.append(Entry(row.name + suffix, index, arena, splits, tasks, needs[index]))
     return planned
+
+
+def _memory_needs(config: Config, table: Dataset) -> list[float]:
+    """For each row of the config: what its model holds, and a few working copies of the encoded table."""
+    rows, features = len(table.y), sum(len(feature.levels) or 1 for feature in table.features)
+    copies = memory.require(
+        3 * rows * features,
+        f"a table of {rows:,} rows and {features:,} encoded features",
+        "Use --drop on columns that you can spare, first on text with many values",
+    )
+    return [copies + row.recipe.check_size(rows, features, len(table.classes)) for row in config.models]
 
 
 def _arenas(config: Config, tables: list[tuple[Dataset, int]]) -> Iterator[Arena]:

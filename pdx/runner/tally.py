@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pdx.arrays import Array
-from pdx.evaluation.bootstrap import Bootstrap, interval
+from pdx.evaluation.bootstrap import Bootstrap, interval, widening
 from pdx.evaluation.metrics import PAIRED, Cases, decide, measure, ratio
 from pdx.evaluation.splits import majority_label
 from pdx.randomness import stream
@@ -88,6 +88,8 @@ class Tally:
     def summary(self) -> pd.DataFrame:
         arena, rows = self.arena, []
         of_fits = self.fits[_FIT_COLUMNS].mean().to_dict()
+        tested = int(np.count_nonzero(np.bincount(np.concatenate(self.rows))))
+        widen = 1.0 if arena.setting.cohort_from else widening(tested, self.fits["train_rows"].mean())
         for level, metrics in self.metrics.items():
             scored, values = self._scored(level), pd.DataFrame(metrics)
             resampled = self._bootstrap.resample(scored) if self._bootstrap else {}
@@ -99,7 +101,8 @@ class Tally:
             }
             row |= {"repeats": len(values), "unscored": len(values) - len(scored)} | values.mean().to_dict()
             for name, spread in values.std().items():
-                low, high = interval(resampled[name]) if resampled else (np.nan, np.nan)
+                least = -1 if name == "mcc" else 0
+                low, high = interval(resampled[name], row[name], widen, least) if resampled else (np.nan, np.nan)
                 row |= {f"{name}_sd": spread, f"{name}_low": low, f"{name}_high": high}
             rows.append(row | of_fits)
         return pd.DataFrame(rows)

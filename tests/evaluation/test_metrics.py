@@ -99,7 +99,7 @@ def test_the_interval_counts_people_not_recordings(people):
     single = cases(2, people, each=1)
     copied = Cases(*(np.repeat(part, 4, axis=0) for part in (single.y, single.scores, single.groups)))
     draws = bootstrap.Bootstrap(np.arange(people) % 2, np.random.RandomState(0))
-    low, high = bootstrap.interval(draws.resample([copied])["accuracy"])
+    low, high = bootstrap.interval(draws.resample([copied])["accuracy"], 0.5)
     right = (single.scores[:, 0] > 0) == single.y
     error = np.sqrt(np.mean([right[single.y == label].var() for label in (0, 1)]) / people)
     assert low < right.mean() < high
