@@ -1,4 +1,4 @@
-"""`python -m bench.auto FOLDER` sets `auto` against three baselines on three voice tables, for docs/auto.md.
+"""`python -m bench.auto FOLDER [SEED]` sets `auto` against three baselines on three voice tables, for docs/auto.md.
 
 FOLDER holds, at any depth, UCI's `train_data.txt` (Sakar 2013) and `pd_speech_features.csv` (Sakar 2018).
 """
@@ -30,7 +30,7 @@ def with_interval(mean, resampled, sign=""):
     return "{0:{3}.3f} [{1:{3}.2f}, {2:{3}.2f}]".format(mean, *interval(resampled, mean, widening(5, 4), -1), sign)
 
 
-def main(folder):
+def main(folder, seed):
     tables = {
         "Oxford": {"data": "oxford"},
         "Sakar 2013": {"data": next(folder.rglob("train_data.txt")), "label": 29, "subject": 1, "drop": [28]},
@@ -40,7 +40,9 @@ def main(folder):
     margins = []
     for name, table in tables.items():
         with TemporaryDirectory() as scratch:
-            predictions = pdx.evaluate(out=f"{scratch}/run", models=[*BASELINES, "auto"], **table).predictions
+            predictions = pdx.evaluate(
+                out=f"{scratch}/run", models=[*BASELINES, "auto"], overrides={"seed": seed}, **table
+            ).predictions
         repeats = {model: per_person(own) for model, own in predictions.groupby("model", sort=False)}
         bootstrap = Bootstrap(repeats["auto"][0].y, stream(name))
         means = {model: np.mean([cases.auc() for cases in own]) for model, own in repeats.items()}
@@ -54,4 +56,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0)
