@@ -1,0 +1,101 @@
+name: by_person
+title: Do the models hear the disease, or the voice?
+data:
+- path: oxford
+  label: status
+  subject: subject
+  drop: []
+  keep: []
+  drop_constant: false
+  test_new_people: false
+split:
+- name: Split by recording
+  method: kfold
+  by: recording
+  folds: 8
+  stratify: true
+  shuffle_diagnoses: false
+- name: Split by person
+  method: kfold
+  by: person
+  folds: 8
+  stratify: true
+  shuffle_diagnoses: false
+- name: By recording, diagnoses shuffled
+  method: kfold
+  by: recording
+  folds: 8
+  stratify: true
+  shuffle_diagnoses: true
+repeats: 10
+seed: 0
+permutations: 0
+models:
+- name: Splitting paper's ELM
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 433
+  patience: 50
+  gaps: []
+  history: 0
+  loss_slope: 2
+- name: GA paper's wavelet ELM
+  model: kernel_elm
+  scale: minmax
+  select_by: f_score
+  kernel: wavelet
+  centres: 86
+  E: 1.0
+  w: 15
+  x: 3
+  y: 10
+- name: Gaussian kernel ELM
+  model: kernel_elm
+  scale: minmax
+  select_by: f_score
+  kernel: gaussian
+  centres: auto
+  E: auto
+- name: Logistic regression
+  model: logistic
+  scale: minmax
+  select_by: f_score
+  params: {}
+- name: SVM
+  model: svm
+  scale: minmax
+  select_by: f_score
+  params: {}
+- name: Random forest
+  model: random_forest
+  scale: minmax
+  select_by: f_score
+  params: {}
+- name: Always PD
+  model: majority
+  scale: minmax
+  select_by: f_score
+claims: []
+report:
+  columns:
+  - accuracy
+  - sensitivity
+  - specificity
+  - auc
+  metric: accuracy
+  show:
+  - scores
+  assumptions:
+  - Shuffling diagnoses between people follows Chaibub Neto et al. (2019), doi:10.1038/s41746-019-0178-x.
+    Each repeat has a new shuffle.

@@ -1,0 +1,66 @@
+name: gaussian
+title: A tuned Gaussian kernel ELM on the splitting paper's splits
+data:
+- path: oxford
+  label: status
+  subject: subject
+  drop: []
+  keep: []
+  drop_constant: false
+  test_new_people: false
+split:
+- method: holdout
+  by: recording
+  folds: 5
+  test:
+    0: 8
+    1: 34
+  stratify: true
+  shuffle_diagnoses: false
+repeats: 100
+seed: 0
+permutations: 0
+models:
+- name: Gaussian kernel ELM
+  model: kernel_elm
+  scale: minmax
+  select_by: f_score
+  kernel: gaussian
+  centres: auto
+  E: auto
+  gamma: auto
+- name: Algorithm 1 L1
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 433
+  patience: 50
+  gaps: []
+  history: 0
+  loss_slope: 2
+claims:
+- text: A Gaussian kernel ELM, tuned on the training rows alone, beats the splitting
+    paper's 92.86% on average.
+  model: Gaussian kernel ELM
+  beats: []
+  exceeds: 92.86
+  by: accuracy
+report:
+  columns:
+  - accuracy
+  - sensitivity
+  - specificity
+  - auc
+  metric: accuracy
+  show: []
+  assumptions: []

@@ -1,0 +1,2020 @@
+name: solvers
+title: The solvers against the exact optimum
+data:
+- path: oxford
+  label: status
+  subject: subject
+  drop: []
+  keep: []
+  drop_constant: false
+  test_new_people: false
+split:
+- method: holdout
+  by: recording
+  folds: 5
+  test:
+    0: 8
+    1: 34
+  stratify: true
+  shuffle_diagnoses: false
+repeats: 10
+seed: 0
+permutations: 0
+models:
+- name: L1 exact
+  sweep:
+    of: L1
+    values:
+      solver: exact
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: exact
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 algorithm1
+  sweep:
+    of: L1
+    values:
+      solver: algorithm1
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 ifb
+  sweep:
+    of: L1
+    values:
+      solver: ifb
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: ifb
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 imfb
+  sweep:
+    of: L1
+    values:
+      solver: imfb
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: imfb
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 forward_backward
+  sweep:
+    of: L1
+    values:
+      solver: forward_backward
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: forward_backward
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 fista
+  sweep:
+    of: L1
+    values:
+      solver: fista
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: fista
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 fista_restart
+  sweep:
+    of: L1
+    values:
+      solver: fista_restart
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: fista_restart
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 lorenz_pock
+  sweep:
+    of: L1
+    values:
+      solver: lorenz_pock
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: lorenz_pock
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 tseng
+  sweep:
+    of: L1
+    values:
+      solver: tseng
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: tseng
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 forward_reflected
+  sweep:
+    of: L1
+    values:
+      solver: forward_reflected
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: forward_reflected
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 linesearch
+  sweep:
+    of: L1
+    values:
+      solver: linesearch
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: linesearch
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 adaptive
+  sweep:
+    of: L1
+    values:
+      solver: adaptive
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: adaptive
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1 davis_yin
+  sweep:
+    of: L1
+    values:
+      solver: davis_yin
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: davis_yin
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 exact
+  sweep:
+    of: L2
+    values:
+      solver: exact
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: exact
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 algorithm1
+  sweep:
+    of: L2
+    values:
+      solver: algorithm1
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 ifb
+  sweep:
+    of: L2
+    values:
+      solver: ifb
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: ifb
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 imfb
+  sweep:
+    of: L2
+    values:
+      solver: imfb
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: imfb
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 forward_backward
+  sweep:
+    of: L2
+    values:
+      solver: forward_backward
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: forward_backward
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 fista
+  sweep:
+    of: L2
+    values:
+      solver: fista
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: fista
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 fista_restart
+  sweep:
+    of: L2
+    values:
+      solver: fista_restart
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: fista_restart
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 lorenz_pock
+  sweep:
+    of: L2
+    values:
+      solver: lorenz_pock
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: lorenz_pock
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 tseng
+  sweep:
+    of: L2
+    values:
+      solver: tseng
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: tseng
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 forward_reflected
+  sweep:
+    of: L2
+    values:
+      solver: forward_reflected
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: forward_reflected
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 linesearch
+  sweep:
+    of: L2
+    values:
+      solver: linesearch
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: linesearch
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 adaptive
+  sweep:
+    of: L2
+    values:
+      solver: adaptive
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: adaptive
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2 davis_yin
+  sweep:
+    of: L2
+    values:
+      solver: davis_yin
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: none
+  solver: davis_yin
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 exact
+  sweep:
+    of: L1-CL1
+    values:
+      solver: exact
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: exact
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 algorithm1
+  sweep:
+    of: L1-CL1
+    values:
+      solver: algorithm1
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 forward_backward
+  sweep:
+    of: L1-CL1
+    values:
+      solver: forward_backward
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: forward_backward
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 fista
+  sweep:
+    of: L1-CL1
+    values:
+      solver: fista
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: fista
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 fista_restart
+  sweep:
+    of: L1-CL1
+    values:
+      solver: fista_restart
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: fista_restart
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 lorenz_pock
+  sweep:
+    of: L1-CL1
+    values:
+      solver: lorenz_pock
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: lorenz_pock
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 tseng
+  sweep:
+    of: L1-CL1
+    values:
+      solver: tseng
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: tseng
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 forward_reflected
+  sweep:
+    of: L1-CL1
+    values:
+      solver: forward_reflected
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: forward_reflected
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 linesearch
+  sweep:
+    of: L1-CL1
+    values:
+      solver: linesearch
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: linesearch
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 adaptive
+  sweep:
+    of: L1-CL1
+    values:
+      solver: adaptive
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: adaptive
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL1 davis_yin
+  sweep:
+    of: L1-CL1
+    values:
+      solver: davis_yin
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l1
+  bound: 61.0
+  solver: davis_yin
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 exact
+  sweep:
+    of: L1-CL2
+    values:
+      solver: exact
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: exact
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 algorithm1
+  sweep:
+    of: L1-CL2
+    values:
+      solver: algorithm1
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 forward_backward
+  sweep:
+    of: L1-CL2
+    values:
+      solver: forward_backward
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: forward_backward
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 fista
+  sweep:
+    of: L1-CL2
+    values:
+      solver: fista
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: fista
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 fista_restart
+  sweep:
+    of: L1-CL2
+    values:
+      solver: fista_restart
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: fista_restart
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 lorenz_pock
+  sweep:
+    of: L1-CL2
+    values:
+      solver: lorenz_pock
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: lorenz_pock
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 tseng
+  sweep:
+    of: L1-CL2
+    values:
+      solver: tseng
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: tseng
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 forward_reflected
+  sweep:
+    of: L1-CL2
+    values:
+      solver: forward_reflected
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: forward_reflected
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 linesearch
+  sweep:
+    of: L1-CL2
+    values:
+      solver: linesearch
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: linesearch
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 adaptive
+  sweep:
+    of: L1-CL2
+    values:
+      solver: adaptive
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: adaptive
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L1-CL2 davis_yin
+  sweep:
+    of: L1-CL2
+    values:
+      solver: davis_yin
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: l2
+  bound: 20.0
+  solver: davis_yin
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 exact
+  sweep:
+    of: L2-CL1
+    values:
+      solver: exact
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: exact
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 algorithm1
+  sweep:
+    of: L2-CL1
+    values:
+      solver: algorithm1
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 forward_backward
+  sweep:
+    of: L2-CL1
+    values:
+      solver: forward_backward
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: forward_backward
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 fista
+  sweep:
+    of: L2-CL1
+    values:
+      solver: fista
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: fista
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 fista_restart
+  sweep:
+    of: L2-CL1
+    values:
+      solver: fista_restart
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: fista_restart
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 lorenz_pock
+  sweep:
+    of: L2-CL1
+    values:
+      solver: lorenz_pock
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: lorenz_pock
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 tseng
+  sweep:
+    of: L2-CL1
+    values:
+      solver: tseng
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: tseng
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 forward_reflected
+  sweep:
+    of: L2-CL1
+    values:
+      solver: forward_reflected
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: forward_reflected
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 linesearch
+  sweep:
+    of: L2-CL1
+    values:
+      solver: linesearch
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: linesearch
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 adaptive
+  sweep:
+    of: L2-CL1
+    values:
+      solver: adaptive
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: adaptive
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL1 davis_yin
+  sweep:
+    of: L2-CL1
+    values:
+      solver: davis_yin
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l1
+  bound: 60.0
+  solver: davis_yin
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 exact
+  sweep:
+    of: L2-CL2
+    values:
+      solver: exact
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: exact
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 algorithm1
+  sweep:
+    of: L2-CL2
+    values:
+      solver: algorithm1
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 forward_backward
+  sweep:
+    of: L2-CL2
+    values:
+      solver: forward_backward
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: forward_backward
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 fista
+  sweep:
+    of: L2-CL2
+    values:
+      solver: fista
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: fista
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 fista_restart
+  sweep:
+    of: L2-CL2
+    values:
+      solver: fista_restart
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: fista_restart
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 lorenz_pock
+  sweep:
+    of: L2-CL2
+    values:
+      solver: lorenz_pock
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: lorenz_pock
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 tseng
+  sweep:
+    of: L2-CL2
+    values:
+      solver: tseng
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: tseng
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 forward_reflected
+  sweep:
+    of: L2-CL2
+    values:
+      solver: forward_reflected
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: forward_reflected
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 linesearch
+  sweep:
+    of: L2-CL2
+    values:
+      solver: linesearch
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: linesearch
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 adaptive
+  sweep:
+    of: L2-CL2
+    values:
+      solver: adaptive
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: adaptive
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: L2-CL2 davis_yin
+  sweep:
+    of: L2-CL2
+    values:
+      solver: davis_yin
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l2
+  lambda: 1000.0
+  constraint: l2
+  bound: 40.0
+  solver: davis_yin
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+- name: Algorithm 1 on L1 sigma=0.9
+  sweep:
+    of: Algorithm 1 on L1
+    values:
+      sigma: 0.9
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+  sigma: 0.9
+- name: Algorithm 1 on L1 sigma=0.99
+  sweep:
+    of: Algorithm 1 on L1
+    values:
+      sigma: 0.99
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+  sigma: 0.99
+- name: Algorithm 1 on L1 sigma=0.999
+  sweep:
+    of: Algorithm 1 on L1
+    values:
+      sigma: 0.999
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+  sigma: 0.999
+- name: Algorithm 1 on L1 sigma=0.9999
+  sweep:
+    of: Algorithm 1 on L1
+    values:
+      sigma: 0.9999
+  model: elm
+  scale: minmax
+  select_by: f_score
+  nodes: 130
+  activation: sigmoid
+  weight_range: 1.0
+  bias_range: 1
+  targets: signed
+  penalty: l1
+  lambda: 0.1
+  constraint: none
+  solver: algorithm1
+  start: zeros
+  iterations: 10000
+  gradients: 10000
+  patience: 50
+  gaps:
+  - 0.1
+  - 0.001
+  history: 0
+  loss_slope: 2
+  sigma: 0.9999
+claims:
+- text: Algorithm 1 needs fewer gradients than IMFB on the lasso.
+  model: L1 algorithm1
+  beats:
+  - L1 imfb
+  by: gradients
+- text: Algorithm 1 needs fewer gradients than FISTA on the lasso.
+  model: L1 algorithm1
+  beats:
+  - L1 fista
+  by: gradients
+report:
+  columns:
+  - accuracy
+  - sensitivity
+  - specificity
+  - auc
+  metric: accuracy
+  show: []
+  assumptions:
+  - Algorithm 1, IFB and IMFB have the parameters of the splitting paper's Table 3.
+    The rivals have pdx's defaults, untuned.
+  - Every scheme starts from zero, and may take 10,000 gradients.
+  - The rivals meet a constraint through the exact resolvent of the penalty and the
+    ball together, except Davis-Yin, which splits them.
