@@ -1,7 +1,7 @@
 title: GA paper, Table 4
 paper:
   citation: Avci and Dogantekin (2016), doi:10.1155/2016/5264743
-  cases: [64, 67]  # it says 192 rows, and the file has 195
+  cases: [64, 67, 92, 95, 115, 117]  # its three splits, of the 192 rows that it states and of the file's 195
 
 data: oxford
 # The paper's other two protocols: --set split.train=100, and --set split.train=0.4 --repeats 3
@@ -46,6 +46,7 @@ models:
       - {name: training, fitness: training, published: {accuracy: 96.81}}
       - {name: cross-validated, fitness: cross_validated}
   - {name: "Wavelet 15, 3, 10, 86, E tuned", model: kernel_elm, kernel: wavelet, w: 15, x: 3, y: 10, centres: 86, E: auto}
+  - {name: "Wavelet 15, 3, 10, all rows", model: kernel_elm, kernel: wavelet, w: 15, x: 3, y: 10, centres: all, E: 1}
   - {name: Always PD, model: majority}
 
 claims:
@@ -58,7 +59,7 @@ report:
   columns: [accuracy, sensitivity, specificity, auc]
   show: [scores]
   assumptions:
-    - A wavelet row's name gives w, x, y and the number of hidden neurons. We read those as random training rows that serve as the kernel's centres.
+    - A wavelet row's name gives w, x, y and the number of hidden neurons. We read those as random training rows that serve as the kernel's centres. The row with all rows is the paper's equation (7) to the letter; it does far worse, as the kernel is not positive definite.
     - The paper gives no coefficient E, so every row has E = 1; one extra row tunes it on the training rows.
     - Poly is the kernel (u·v + 1)² on that many centres.
     - The GA has 40 individuals, 30 generations, tournaments of 3, one-point crossover at 0.8 and a mutation rate of 0.05 a bit.

@@ -25,9 +25,12 @@ models:
   - {name: Always PD, model: majority}
 
 claims:
-  - text: GA-WK-ELM classifies better than ANFIS-LH, the MLP, the RBF network and the PNN.
+  - text: GA-WK-ELM classifies better than ANFIS-LH, the MLP and the RBF network.
     model: GA-WK-ELM as printed
-    beats: [ANFIS-LH, MLP, RBF network, PNN]
+    beats: [ANFIS-LH, MLP, RBF network]
+  - text: GA-WK-ELM classifies better than a PNN. Ours, with our own window width, is far better than the printed one.
+    model: GA-WK-ELM as printed
+    beats: [PNN]
 
 report:
   metric: accuracy

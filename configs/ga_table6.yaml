@@ -1,7 +1,7 @@
 title: GA paper, Table 6 and Figure 6
 paper:
   citation: Avci and Dogantekin (2016), doi:10.1155/2016/5264743
-  cases: [64, 67]
+  cases: [64, 67, 92, 95, 115, 117]
 
 data: oxford
 split: {method: holdout, by: recording, train: 128}

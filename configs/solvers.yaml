@@ -38,6 +38,6 @@ report:
   columns: [accuracy, sensitivity, specificity, auc]
   show: []
   assumptions:
-    - Algorithm 1, IFB and IMFB have the parameters of the splitting paper's Table 3. The rivals have pdx's defaults, untuned.
+    - Algorithm 1, IFB and IMFB have the σ, α, β and τ of the splitting paper's Table 3, and every scheme has Algorithm 1's λ and bounds. The rivals have pdx's defaults, untuned.
     - Every scheme starts from zero, and may take 10,000 gradients.
     - The rivals meet a constraint through the exact resolvent of the penalty and the ball together, except Davis-Yin, which splits them.

@@ -60,7 +60,7 @@ models:
   - {name: Always PD, model: majority}
 
 claims:
-  - {text: Algorithm 1 classifies better than IFB and IMFB., model: Algorithm 1 L1, beats: [IFB L1, IMFB L1]}
+  - {text: The splitting paper's Algorithm 1 classifies better than the earlier schemes IFB and IMFB., model: Algorithm 1 L1, beats: [IFB L1, IMFB L1]}
   - {text: Algorithm 1 classifies better than always answering PD., model: Algorithm 1 L1, beats: [Always PD]}
 
 report:

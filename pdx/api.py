@@ -7,6 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from pdx import config as configs
 from pdx.config import Config, paths
 from pdx.errors import InputError
@@ -15,6 +17,7 @@ from pdx.store.results import Results, read_manifest
 
 RESULTS = Path("results")
 DEFAULT_MODELS = ("majority", "logistic", "svm", "random_forest", "elm", "auto")
+_NOT_ABOUT_THE_TABLE = {"repeats": "repeats", "seed": "seed", "permutations": "permutations", "folds": "split.folds"}
 _TUNED = {"elm": {"lambda": "auto"}}
 """A table of unknown size and noise has no good fixed λ."""
 
@@ -45,7 +48,7 @@ def evaluate(
     scheduler: str | None = None,
     **table: Any,
 ) -> Results:
-    """Cross-validate models by person on a file or a DataFrame. `table` holds `label`, `subject` and the like."""
+    """Cross-validate models by person on a file or a DataFrame. `table` holds the command's other options."""
     path, frame = path_and_frame(data)
     built = evaluation_config({"path": path} | table, [models] if isinstance(models, str) else models, overrides)
     if not out:
@@ -54,13 +57,19 @@ def evaluate(
 
 
 def path_and_frame(data: Any) -> tuple[str, Any]:
-    return (str(data), None) if isinstance(data, str | Path) else ("DataFrame", data)
+    if isinstance(data, str | Path):
+        return str(data), None
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(f"give the table as a path or a pandas DataFrame, not as {type(data).__name__}")
+    return "DataFrame", data
 
 
 def evaluation_config(
     table: dict[str, Any], models: Sequence[str | Mapping[str, Any]], overrides: Mapping[str, Any] | None
 ) -> Config:
     stem = Path(table["path"]).stem
+    options = {key: table[name] for name, key in _NOT_ABOUT_THE_TABLE.items() if table.get(name) is not None}
+    table = {key: str(v) if isinstance(v, Path) else v for key, v in table.items() if key not in _NOT_ABOUT_THE_TABLE}
     given = {
         "name": "evaluate_" + re.sub(r"[^\w.-]", "_", stem)[:80],
         "title": f"Evaluation on {stem}",
@@ -72,7 +81,7 @@ def evaluation_config(
             "show": ["scores", "roc", "confusion"],
         },
     }
-    return configs.build(given, overrides, source="options")
+    return configs.build(given, {**(overrides or {}), **options}, source="options")
 
 
 def unclaimed(config: Config, *, reuse: bool = True) -> Config:

@@ -15,6 +15,12 @@ from pdx.errors import InputError, unknown
 
 _pinned: ContextVar[dict[str, bytes]] = ContextVar("pinned")
 _loaded: set[str] = set()
+_HINTS = {
+    "'Schedule'": "A schedule is called with the iteration, as in tau(k)",
+    "'float' object is not callable": "An argument is a schedule only if its default is in quotes",
+    "'int' object is not callable": "An argument is a schedule only if its default is in quotes",
+    "'Problem' object has no attribute": "It has gradient, prox, project, loss and L",
+}
 
 
 def is_reference(name: object) -> bool:
@@ -58,7 +64,8 @@ def blaming_own_code() -> Iterator[None]:
             raise
         file, line = hers[-1]
         reason = error.msg if isinstance(error, SyntaxError) else error
-        raise InputError(f"{file}, line {line}: {type(error).__name__}: {reason}") from error
+        hint = next((f". {hint}" for sign, hint in _HINTS.items() if sign in str(reason)), "")
+        raise InputError(f"{file}, line {line}: {type(error).__name__}: {reason}{hint}") from error
 
 
 def place_of(function: Callable[..., Any]) -> str:

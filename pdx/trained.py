@@ -72,6 +72,8 @@ def predict(model: str | Path, data: Any, out: str | Path | None = None, **table
     """Each row's most probable class and its person's, with probabilities. `attrs["notes"]` has any remarks."""
     trained, (path, frame) = model_file.load(Path(model)), path_and_frame(data)
     if out:
+        if Path(out).suffix.lower() in (".xlsx", ".xls", ".parquet"):
+            raise InputError(f"{out}: predictions are written as CSV. Give --out a name that ends in .csv")
         _check_free(Path(out), _holds_predictions)
     new = tables.load_new(trained.reading(path, table), trained.features, frame)
     scores = trained.scorer.scores(trained.preprocessor(new.X))

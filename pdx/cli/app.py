@@ -54,7 +54,7 @@ def pdx(
 @app.command(epilog=_examples("pdx run table4", "pdx run my.yaml --repeats 5 --set nodes=50 --out results/small"))
 def run(
     context: Context,
-    configs: Annotated[list[str], Argument(metavar="CONFIG...", help="A YAML file, or a name from `pdx list`.")],
+    configs: Annotated[list[str], Argument(metavar="CONFIG", help="A YAML file, or a name from `pdx list`.")],
     out: shared.Out = None,
     changes: shared.Set = None,
     repeats: shared.Repeats = None,
@@ -73,11 +73,11 @@ def run(
 @app.command(epilog=_examples("pdx compare", "pdx compare results/table2 --against 'SVM default'"))
 def compare(
     context: Context,
-    folders: Annotated[list[Path] | None, Argument(metavar="[DIR]...", help="Default: all of results/.")] = None,
+    folders: Annotated[list[Path] | None, Argument(metavar="DIR", help="Default: all of results/.")] = None,
     metric: Annotated[str | None, Option(metavar="NAME", help="accuracy, balanced_accuracy or auc.")] = None,
     against: Annotated[str | None, Option(metavar="MODEL", help="The reference. Default: the best model.")] = None,
 ) -> None:
-    """Set published figures beside measured ones, and model against model."""
+    """Set printed figures beside ours, and model against model."""
     _carry_out(context)
 
 
@@ -189,7 +189,7 @@ def predict(
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
 ) -> None:
-    """Give new recordings, and their people, a class and a probability."""
+    """Give new recordings and people a class and a probability."""
     _carry_out(context)
 
 
@@ -217,7 +217,7 @@ def check(
     npv: shared.Printed = None,
     balanced_accuracy: shared.Printed = None,
 ) -> None:
-    """List the confusion matrices that give a paper's printed percentages.
+    """List the confusion matrices behind printed percentages.
 
     Type each figure with the digits that were printed. The exit status is 1 if no matrix fits.
     """

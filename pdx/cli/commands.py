@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pdx.cli.console import progress_bar, say
-from pdx.errors import InputError, unknown
+from pdx.errors import InputError, listing, unknown
 from pdx.report.blocks import Block, Heading, Table, Text, counted, percent
 from pdx.report.terminal import show
 
@@ -85,10 +85,8 @@ def evaluate(
 ) -> None:
     from pdx import api
 
-    options = {key: table.pop(key, None) for key in ("repeats", "seed", "permutations")}
-    overrides = _overrides(changes, **options, **{"split.folds": table.pop("folds", None)})
     names = dict.fromkeys(name.strip() for listed in models for name in listed.split(","))
-    config = api.evaluation_config(table, list(names or api.DEFAULT_MODELS), overrides)
+    config = api.evaluation_config(table, list(names or api.DEFAULT_MODELS), _overrides(changes))
     config = config if out else api.unclaimed(config)
     _run_and_show(config, Path(out or api.RESULTS / config.name), jobs, scheduler)
 
@@ -142,6 +140,7 @@ def fit(path: str, out: str, model: str, changes: Sequence[str] = (), seed: int 
     for note in saved.notes:
         say(f"Notice: {note}", "yellow")
     positive = f" The positive class is {saved.classes[1]}." * (len(saved.classes) == 2)
+    positive = f" The classes are {listing(saved.classes)}.{positive}"
     say(
         f"Wrote {out}: {model} on {counted(len(saved.features), 'feature')}.{positive} `pdx evaluate` "
         "says how good it is."

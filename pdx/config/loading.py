@@ -30,7 +30,19 @@ def load(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Conf
         given = reading.parse(file.read(reading.MOST_BYTES + 1), str(config))
     if not isinstance(given, dict):
         raise InputError(f"{config}: a config is a block of keys, with at least `data` and `models`")
-    return build({"name": path.stem} | given, overrides, source=str(config), folder=path.parent)
+    built = build({"name": path.stem} | given, overrides, source=str(config), folder=path.parent)
+    return _marked_as_changed(built, overrides or {})
+
+
+def _marked_as_changed(config: Config, overrides: Mapping[str, Any]) -> Config:
+    """A variant must not pass for the experiment that the config's own words describe."""
+    changes = listing(f"{key}={value}" for key, value in overrides.items() if key not in ("title", "name"))
+    if not changes:
+        return config
+    assumptions = config.report.assumptions
+    caveat = [f"This run changed {changes}, which overrides whatever the points below say."] * bool(assumptions)
+    report = config.report.model_copy(update={"assumptions": [*caveat, *assumptions]})
+    return config.model_copy(update={"title": f"{config.title or config.name} (changed: {changes})", "report": report})
 
 
 def build(
@@ -56,7 +68,11 @@ def build(
             raise InputError("defaults: give a block of model keys that every row inherits")
         flat = list(islice(rows.flatten(raw.get("models"), defaults), MOST_ROWS + 1))
         locate = partial(paths.absolute, folder=folder)
-        raw["models"] = [_build_row(paths.in_model(row, locate)) for row in _swept(flat, for_rows)]
+        raw["models"] = [_build_row(paths.in_model(row, locate), defaults) for row in _swept(flat, for_rows)]
+        if any(isinstance(value, list) for value in for_rows.values()):
+            # Claims and curves name rows, which a sweep renames.
+            raw |= {"claims": []}
+            _assign(raw, "report.curves", [])
         if "data" in raw:
             raw["data"] = [paths.in_table(table, locate) for table in _as_list(raw["data"])]
         if "split" in raw:
@@ -68,12 +84,17 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _build_row(row: dict[str, Any]) -> Row:
+def _build_row(row: dict[str, Any], defaults: dict[str, Any]) -> Row:
     own = {key: row[key] for key in _ROW_KEYS if key in row}
-    with located(f"models[{row['name']!r:.80}]"):
-        if "model" not in row:
-            raise InputError("give it a `model`, such as `model: elm`, or `rows`. `pdx list` names the models")
-        return Row.model_validate(own | {"recipe": models.build({k: v for k, v in row.items() if k not in own})})
+    try:
+        with located(f"models[{row['name']!r:.80}]"):
+            if "model" not in row:
+                raise InputError("give it a `model`, such as `model: elm`, or `rows`. `pdx list` names the models")
+            return Row.model_validate(own | {"recipe": models.build({k: v for k, v in row.items() if k not in own})})
+    except InputError as error:
+        if not any(f"unknown key {key!r}" in str(error) for key in defaults):
+            raise
+        raise InputError(f"{error}. It comes from `defaults`; if other rows need it, set it to null here") from None
 
 
 def _assign(tree: Any, dotted: str, value: Any) -> None:

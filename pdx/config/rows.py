@@ -5,11 +5,11 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from pdx.config.schema import MOST_ROWS, PLUGGABLE
+from pdx.config.schema import MOST_ROWS
 from pdx.errors import InputError
+from pdx.models import NAMING
 
 Settings = dict[str, Any]
-_NAMES = {"model", *PLUGGABLE}
 _LISTS_THAT_ARE_VALUES = {"gaps"}
 
 
@@ -34,7 +34,7 @@ def flatten(entries: Any, inherited: Settings, group: str = "") -> Iterator[Sett
 
 def sweep(row: Settings) -> Iterator[Settings]:
     lists = {k: v for k, v in row.items() if isinstance(v, list) and k not in _LISTS_THAT_ARE_VALUES}
-    base = row["name"] or ("" if lists.keys() & _NAMES else str(row.get("model", "row")))
+    base = row["name"] or ("" if lists.keys() & NAMING else _label("model", row.get("solver", row.get("model", "row"))))
     if not lists:
         yield row | {"name": base}
         return
@@ -47,6 +47,6 @@ def sweep(row: Settings) -> Iterator[Settings]:
 
 
 def _label(key: str, value: Any) -> str:
-    if key in _NAMES:
+    if key in NAMING:
         return str(value).rpartition(":")[2]
     return f"{key}={value}"

@@ -1,6 +1,6 @@
 """A table as the models see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pdx.arrays import Array
 
@@ -10,6 +10,8 @@ class Feature:
     name: str
     levels: tuple[str, ...] = ()
     """A text column's values, sorted; its cells in `X` are positions in this list. Empty for numbers."""
+    extremes: tuple[float, ...] = field(default=(), compare=False)
+    """A numeric column's least and greatest value, only to warn of new rows in other units."""
 
 
 @dataclass(frozen=True)

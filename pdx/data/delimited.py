@@ -22,6 +22,8 @@ _SAMPLE_BYTES = 200_000
 
 def to_utf8(data: bytes, spec: DataSpec) -> bytes:
     """The text, with plain line ends."""
+    if not data.strip(b"\xef\xbb\xbf\xff\xfe\0"):
+        return b""
     text = UnicodeDammit(data, [spec.encoding] if spec.encoding else [], user_encodings=_USUAL_ENCODINGS).unicode_markup
     data = (text or "").encode(errors="replace")
     if b"\0" in data:

@@ -6,10 +6,11 @@ import numpy as np
 
 from pdx.arrays import Array
 from pdx.data.dataset import Dataset, Feature
+from pdx.data.doubts import unlike_training
 from pdx.data.layout import fold
 from pdx.data.people import People, fingerprints, in_order_of_appearance, merge_twins
 from pdx.data.table import Column, Table
-from pdx.errors import listing
+from pdx.errors import InputError, listing
 
 
 def encode(table: Table, columns: list[Column], features: tuple[Feature, ...]) -> tuple[Array, list[str]]:
@@ -32,6 +33,14 @@ def encode(table: Table, columns: list[Column], features: tuple[Feature, ...]) -
         block[:] = np.array([column[start : start + 4096] for column in values]).T + 0.0
         block[np.isnan(block)] = np.nan
     return X, notes
+
+
+def encode_new(table: Table, columns: list[Column], features: tuple[Feature, ...]) -> tuple[Array, list[str]]:
+    """Rows that are to be scored by a model with these features."""
+    X, notes = encode(table, columns, features)
+    if (blank := np.all([np.isnan(column.values) for column in columns], axis=0)).any():
+        raise InputError(f"{table.place(int(blank.argmax()))}: the row has no measurements. Fill it in, or delete it.")
+    return X, [*notes, *unlike_training(X, features)]
 
 
 def assemble(

@@ -36,7 +36,8 @@ def label_values(table: Table, column: Column, spec: DataSpec) -> list[str]:
     if missing := int((column.words.codes < 0).sum()):
         raise InputError(
             f"{table.place(column.words.first_row(-1), column)}: the label is missing "
-            f"(in {missing} of {len(table)} rows). Fill it in, or delete those rows."
+            f"(in {missing} of {len(table)} rows). Fill it in; merged cells count as "
+            "empty below their first row. Delete a row only if its label is unknown."
         )
     sides_given = spec.positive is not None or spec.negative is not None
     if column.kind == "number" and len(values) > 2 and not sides_given and (bad := column.bad_number()):

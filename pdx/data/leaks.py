@@ -11,7 +11,7 @@ from pdx.data.table import Column
 
 _SUFFIX = r"(id|identifier|no|nr|num|number|code|key|name|index|idx)"
 _PERSON_NAME = re.compile(
-    rf"(subject|subj|patient|participant|person|speaker|individual|user|donor){_SUFFIX}?"
+    rf"(subject|subj|patient|proband|volunteer|talker|participant|person|speaker|individual|user|donor){_SUFFIX}?"
     r"|id|id(no|number|code)|identifier|pid|sid|patno|mrn|(first|last|full|sur)?name"
 )
 _RECORDING_NAME = re.compile(
@@ -36,7 +36,7 @@ def identify(column: Column, y: Array | None) -> Identifier | None:
     if _PERSON_NAME.fullmatch(squeezed):
         return Identifier("an id or a name", may_be_person=True)
     if _RECORDING_NAME.fullmatch(squeezed) or column.header == "#":
-        return Identifier("a row or recording number", may_be_person=column.kind == "text" and _groups(column, y))
+        return Identifier("a row or recording number", may_be_person=_groups(column, y))
     if _ID_WORD.search(column.header):
         return Identifier("an id", may_be_person=True)
     if column.kind == "date" or _DATE_NAME.search(column.header):
@@ -67,8 +67,8 @@ def _identify_integers(column: Column, y: Array | None) -> Identifier | None:
     elif gapless and low <= 1 and distinct >= 3 and rows >= 12 and ((steps == 1) | (values[1:] == low)).all():
         if 2 * (steps == 1).sum() > rows:
             return Identifier("a recording number")
-    # Age is also the same on all of a person's rows, but it neither counts from 1 nor leads a file unnamed.
-    elif (leads or (gapless and low <= 1)) and _groups(column, y):
+    # Age is also the same on all of a person's rows, but it has gaps, stays small and does not lead a file unnamed.
+    elif (leads or (gapless and (low <= 1 or y is not None)) or (high > 250 and y is not None)) and _groups(column, y):
         return Identifier("a person's id", may_be_person=True)
     return None
 
@@ -87,7 +87,9 @@ def _groups(column: Column, y: Array | None) -> bool:
     mixed = len(np.unique(values + 1j * y)) - distinct
     if in_runs and (10 * mixed <= distinct or (even and not column.header)):
         return True
-    return mixed == 0 and _beyond_chance(distinct * log(y.max() + 1), np.bincount(y), tries=1)
+    # A few people may have changed diagnosis; each makes that many more tables fit by chance.
+    log_rules = distinct * log(y.max() + 1) + mixed * (log(distinct) + sizes.max() * log(y.max() + 1))
+    return bool(10 * mixed <= distinct and _beyond_chance(log_rules, np.bincount(y), tries=1))
 
 
 def person_pattern(column: Column, y: Array | None) -> str | None:
@@ -109,12 +111,15 @@ def person_pattern(column: Column, y: Array | None) -> str | None:
 
 
 def gives_label_away(column: Column, y: Array, people: Array, tries: int) -> bool:
-    """Whether the column's values, or its gaps, tell the classes apart without one mistake."""
+    """Whether the column's values, or its gaps, tell the classes apart, but for the odd slip."""
     values = column.values
     sample = slice(None, None, len(y) // _SAMPLE_ROWS + 1)  # clears nearly every column quickly
     known = ~np.isnan(values)
     trials = [(values, known)] if known.all() else [(values, known), (known, np.ones_like(known))]
     for cells, rows in trials:
+        if (cut := _threshold_slips(cells[rows], y[rows])) is not None:
+            rows = rows.copy()
+            rows[np.flatnonzero(rows)[cut]] = False
         if _rules(cells[sample][rows[sample]], y[sample][rows[sample]]) is None:
             continue
         if (log_rules := _rules(cells[rows], y[rows])) is not None:
@@ -124,6 +129,27 @@ def gives_label_away(column: Column, y: Array, people: Array, tries: int) -> boo
             if _beyond_chance(log_rules, sizes, tries):
                 return True
     return False
+
+
+def _threshold_slips(values: Array, y: Array) -> Array | None:
+    """Of two classes, the few rows that the best threshold gets wrong; None if it gets more than a few."""
+    if len(y) < 2 or y.max() != 1:
+        return None
+    allowed = min(max(1, len(y) // 100), np.bincount(y).min() // 20)
+    step = len(y) // _SAMPLE_ROWS + 1
+    if not allowed or (step > 1 and len(_fewest_slips(values[::step], y[::step])) > _SAMPLE_ROWS // 20):
+        return None
+    slips = _fewest_slips(values, y)
+    return slips if len(slips) <= allowed else None
+
+
+def _fewest_slips(values: Array, y: Array) -> Array:
+    order = np.argsort(values)
+    cuts = np.append(np.diff(values[order]) > 0, True)
+    wrong_if_rising = np.cumsum(2 * y[order] - 1) + np.count_nonzero(y == 0)
+    errors = np.where(cuts, [wrong_if_rising, len(y) - wrong_if_rising], len(y))
+    falling, last_below = np.unravel_index(errors.argmin(), errors.shape)
+    return order[y[order] != ((np.arange(len(y)) > last_below) ^ bool(falling))]
 
 
 def _rules(values: Array, y: Array) -> float | None:

@@ -41,7 +41,9 @@ def load(spec: DataSpec, frame: Any = None) -> Dataset:
     if roles.problems or roles.y is None:
         raise InputError(roles.problems[0])
     features = tuple(
-        Feature(column.name, tuple(sorted(map(fold, column.words.spellings))) if roles.is_text(column) else ())
+        Feature(column.name, tuple(sorted(map(fold, column.words.spellings))))
+        if roles.is_text(column)
+        else Feature(column.name, extremes=column.extremes)
         for column in roles.features
     )
     X, _ = encode(table, roles.features, features)
@@ -50,14 +52,14 @@ def load(spec: DataSpec, frame: Any = None) -> Dataset:
 
 def load_new(spec: DataSpec, features: tuple[Feature, ...], frame: Any = None) -> NewRows:
     """Rows for a model with these features. `spec` is the training table's, with another path."""
-    from pdx.data.encoding import encode
+    from pdx.data.encoding import encode_new
     from pdx.data.matching import match_columns
     from pdx.data.people import read_people
     from pdx.data.reading import read
 
     table = read(spec, frame)
     match = match_columns(table, spec, features, needs_label=False)
-    X, notes = encode(table, match.features, features)
+    X, notes = encode_new(table, match.features, features)
     people = read_people(table, match.subject, spec.subject_pattern)
     if spec.subject_column is not None and not people.known:
         notes.append(f"There is no column {spec.subject!r}, so every row counts as another person.")
@@ -66,7 +68,7 @@ def load_new(spec: DataSpec, features: tuple[Feature, ...], frame: Any = None) -
 
 def load_cohort(spec: DataSpec, training: Dataset) -> Dataset:
     """The outside cohort in `spec.test`, with the features and classes of the training table."""
-    from pdx.data.encoding import assemble, encode
+    from pdx.data.encoding import assemble, encode_new
     from pdx.data.labels import match_classes
     from pdx.data.matching import match_columns
     from pdx.data.people import fingerprints, read_people
@@ -81,7 +83,7 @@ def load_cohort(spec: DataSpec, training: Dataset) -> Dataset:
         raise InputError(f"{spec.test}: found no label beside the features. Name it with --test-label.")
     if training.has_people and match.subject is None:
         raise InputError(f"{spec.test}: there is no column {spec.subject!r}. Add it, as in the training table.")
-    X, notes = encode(table, match.features, training.features)
+    X, notes = encode_new(table, match.features, training.features)
     if (seen := np.isin(fingerprints(X), fingerprints(training.X))).any():
         raise InputError(
             f"{table.place(int(seen.argmax()))}: this row is also in {spec.path} ({seen.sum()} of {len(X)} "
@@ -90,30 +92,19 @@ def load_cohort(spec: DataSpec, training: Dataset) -> Dataset:
     y = match_classes(table, label, spec, training.classes)
     people = read_people(table, match.subject, spec.subject_pattern)
     if people.known and not spec.test_new_people:
-        notes += _check_new_people(
-            spec,
-            _diagnoses(training.subjects, training.people, training.y),
-            _diagnoses(people.subjects, people.codes, y),
-        )
+        _refuse_shared_ids(spec, training.subjects, people.subjects)
     return assemble(Path(spec.test).stem, X, training.features, y, training.classes, people, notes)
 
 
-def _diagnoses(subjects: tuple[str, ...], people: Array, y: Array) -> dict[str, set[int]]:
-    """Each person's labels. A spreadsheet may have stripped the leading zeros from one file's ids."""
-    labels: dict[str, set[int]] = {}
-    for person, label in set(zip(people.tolist(), y.tolist(), strict=True)):
-        labels.setdefault(fold(subjects[person]).lstrip("0") or "0", set()).add(label)
-    return labels
+def _refuse_shared_ids(spec: DataSpec, known: tuple[str, ...], new: tuple[str, ...]) -> None:
+    """Nothing in the files can tell a follow-up of the same people from another study that also counts from 1."""
 
+    def key(subject: str) -> str:
+        return fold(subject).lstrip("0")  # a spreadsheet may have stripped the zeros from one file's ids
 
-def _check_new_people(spec: DataSpec, known: dict[str, set[int]], new: dict[str, set[int]]) -> list[str]:
-    shared = sorted(known.keys() & new.keys(), key=lambda subject: (len(subject), subject))
-    if not shared:
-        return []
-    overlap = f"{len(shared)} of its ids also occur in {spec.path} ({listing(shared, 5)})"
-    if any(known[subject].isdisjoint(new[subject]) for subject in shared):
-        return [f"In {spec.test}, {overlap}, some with another diagnosis, so they are taken to be other people."]
-    raise InputError(
-        f"{spec.test}: {overlap}. Delete those people from one of the files, or add --test-new-people "
-        "if the files number different people alike."
-    )
+    seen = set(map(key, known))
+    if shared := [subject for subject in new if key(subject) in seen]:
+        raise InputError(
+            f"{spec.test}: {len(shared)} of its ids also occur in {spec.path} ({listing(shared, 5)}). Add "
+            "--test-new-people if the files number different people alike; otherwise delete those people from one."
+        )

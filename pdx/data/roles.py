@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from pdx.arrays import Array
-from pdx.data import leaks
+from pdx.data import doubts, leaks
 from pdx.data.labels import read_classes
 from pdx.data.limits import MAX_LEVELS
 from pdx.data.people import People, read_people
@@ -37,6 +37,8 @@ class Roles:
             with self._collecting():
                 self.y, self.classes = read_classes(table, self.label, spec)
         self.people = self._read_people()
+        if self.y is not None:
+            self._check_class_sizes(self.y)
         others = [column for column in table.columns if column not in (self.label, self.subject)]
         self._leave_out_identifiers(others)
         self._check_constant([column for column in others if column not in self.left_out])
@@ -44,6 +46,7 @@ class Roles:
         for column in self.features:
             with self._collecting():
                 self._check_feature(column)
+        self.notes += doubts.missing_codes(self.features)
         if not self.features:
             self.problems.append(
                 f"{table.source}: no column is left as a feature. Check the separators, or add --keep COL."
@@ -92,6 +95,7 @@ class Roles:
         return People.independent(len(self.table))
 
     def _check_people(self, people: People, column: Column) -> None:
+        self.notes += doubts.alike_ids(people.subjects)
         # A few repeated names do not make recordings into people.
         if len(people.subjects) > 0.9 * len(self.table):
             if self.spec.subject_pattern is None and (pattern := leaks.person_pattern(column, self.y)):
@@ -110,6 +114,17 @@ class Roles:
                     f"people ({listing(changing, 5)}). They stay whole in splits, recordings keep their own "
                     "labels, and a person is scored by their most frequent label (in a tie, the later class)."
                 )
+
+    def _check_class_sizes(self, y: Array) -> None:
+        sizes = np.count_nonzero(self.people.label_counts(y, len(self.classes)), axis=0)
+        self.notes += doubts.small_classes(self.classes, sizes)
+        if sizes.min() == 1 and sizes.max() >= doubts.FEW_PEOPLE:
+            lone = int(sizes.argmin())
+            self.problems.append(
+                f"{self.table.place(int(np.argmax(y == lone)), self.label)}: nobody else has the class "
+                f"{self.classes[lone]!r}, and a class needs two people. Correct the cell, delete the row if it is a "
+                "total or a note, or pool classes with --positive or --negative."
+            )
 
     def _leave_out_identifiers(self, columns: list[Column]) -> None:
         for column in columns:

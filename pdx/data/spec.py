@@ -1,15 +1,16 @@
 """Which table to read, and what its columns mean."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from pdx.errors import InputError
 from pdx.resources import TABLES
 from pdx.spec import Spec
 
 ColumnRef = str | int
+Columns = Annotated[list[ColumnRef], BeforeValidator(lambda given: [given] if isinstance(given, ColumnRef) else given)]
 Value = str | bool | int | float
 
 
@@ -30,9 +31,9 @@ class DataSpec(Spec):
     """The label value, or values, to tell from the rest as the positive class."""
     negative: Value | list[Value] | None = None
     """The label value, or values, to tell from the rest as the negative class."""
-    drop: list[ColumnRef] = Field(default_factory=list)
+    drop: Columns = Field(default_factory=list)
     """Columns that are not features."""
-    keep: list[ColumnRef] = Field(default_factory=list)
+    keep: Columns = Field(default_factory=list)
     """Columns that are features although a guard would stop at them or leave them out."""
     drop_constant: bool = False
     """Leave out constant and empty columns instead of stopping at them."""

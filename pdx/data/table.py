@@ -198,6 +198,7 @@ class Table:
             return
         row, fault = bad
         remedy = "Correct the cell, or empty it if the value is missing."
+        remedy += " If this row holds units, delete it." * (row == 0 and not column.is_numeric)
         if "," in fault or column.decimal == ",":
             remedy += f" The decimal mark was taken to be {column.decimal!r}; --decimal states it."
         raise InputError(f"{self.place(row, column)}: {fault}. {remedy}{'' if column.is_numeric else other_remedy}")

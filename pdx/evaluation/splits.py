@@ -135,7 +135,7 @@ def _take(units: Units, order: Array, name: str, count: int, split: Split) -> Ar
     if count >= len(members):
         raise InputError(
             f"split.test asks for {count} {_noun(split)} of class {name}, which has {len(members)}. "
-            "Leave some to train on"
+            "Leave some to train on, or give a fraction: --set split.test=0.25"
         )
     return members[:count]
 

@@ -23,6 +23,8 @@ MODELS: dict[str, type[Model]] = {
     "pnn": PNN,
     "majority": Majority,
 }
+NAMING = {"model", "solver", "kernel", "activation"}
+"""Keys whose values are names. A sweep over one gives rivals, not points on a curve."""
 
 
 def build(settings: dict[str, Any]) -> Model:
@@ -32,6 +34,10 @@ def build(settings: dict[str, Any]) -> Model:
     model = MODELS.get(name, scikit.ScikitLearn).model_validate(settings)
     for extreme in model.tune.extremes() if model.tune else ():
         model.varied(extreme)
+    if isinstance(model, ELM) and model.solver != "exact" and not (model.tune and "solver" in model.tune.space):
+        # Written out, a scheme's defaults reach the saved config and the table of parameters.
+        plain = {key: v for key, v in SCHEMES.defaults(model.solver).items() if isinstance(v, str | int | float)}
+        return ELM.model_validate(plain | settings)
     return model
 
 

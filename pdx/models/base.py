@@ -142,6 +142,8 @@ class Model(Spec):
     def check_parameters(self, valid: Sequence[str]) -> dict[str, Any]:
         """The keys that belong to this model's solver or kernel."""
         given = self.model_extra or {}
+        if clashes := [key for key in valid if key in [*self.keys_allowed(), "name", "rows", "published", "sweep"]]:
+            raise InputError(f"your function's argument {clashes[0]!r} is also a key of the row. Rename the argument")
         for key, value in given.items():
             if key not in valid:
                 raise unknown("key", key, [*valid, *self.keys_allowed()])

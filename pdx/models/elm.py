@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from time import perf_counter
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
@@ -55,7 +55,7 @@ class ELM(Model):
     start: Literal["zeros", "random"] = "zeros"
     """ω₀ = ω₁: zero, or standard normal over √nodes. It is the same for every scheme."""
     iterations: int = Field(1000, ge=1, le=10**8)
-    """Stop after this many iterations at the latest."""
+    """Stop after this many iterations at the latest. With `gradients`, the default is that many."""
     gradients: int | None = Field(None, ge=1)
     """Stop once this many gradients are spent."""
     tolerance: float | None = Field(None, gt=0)
@@ -70,6 +70,12 @@ class ELM(Model):
     """Score this many iterates afterwards, for learning curves and the optimistic accuracy."""
     loss_slope: float = Field(2, gt=0)
     """The learning curves' cross-entropy takes 1 / (1 + exp(−loss_slope·score)) as the probability."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _let_gradients_decide(cls, given: Any) -> Any:
+        budget = given.get("gradients")
+        return {"iterations": min(budget, 10**8)} | given if type(budget) is int and budget > 0 else given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -189,6 +195,8 @@ class ELM(Model):
                 notices.add("the solver diverged, so nothing was scored")
             elif solution.status is Status.LIMIT and not self.gaps:
                 notices.add("the solver reached its limit before its stopping rule was met")
+            elif solution.status is Status.COMPLETED and solution.iterations < self.iterations and not self.gradients:
+                notices.add("the scheme ended before the iterations that were asked for")
             if problem.constraint and problem.constraint.size(solution.weights) > 1.000001 * problem.constraint.bound:
                 notices.add("the final weights lie outside the constraint set")
             if self.solver != "exact":

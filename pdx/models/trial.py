@@ -28,7 +28,10 @@ def scheme(name: str, parameters: Mapping[str, Any], penalty: Penalty, ball: Bal
     for key, value in SCHEMES.arguments(name, parameters).items():
         if key not in schedules:
             if isinstance(value, str):
-                raise InputError(f"{key} of {name} is a plain number, not a formula such as {value!r}")
+                raise InputError(
+                    f"{key} of {name} is a plain number, not a formula such as {value!r}"
+                    + ". To make it a schedule, give the argument a default in quotes" * plugins.is_reference(name)
+                )
             if value is None and SCHEMES.defaults(name)[key] is not None:
                 raise InputError(f"{key} of {name} must be a number, and is empty")
             continue
@@ -44,6 +47,8 @@ def scheme(name: str, parameters: Mapping[str, Any], penalty: Penalty, ball: Bal
     problem = Problem.of(_ROWS, np.ones(5), penalty, ball)
     if not driver.solve(name, parameters, [Job(problem, np.zeros(3))], Stop(5))[0].iterations:
         raise InputError(f"{plugins.place_of(SCHEMES[name])}: the scheme yields no iterate")
+    if penalty.weight and not problem.resolvents:
+        raise InputError(f"{name} never calls `problem.prox`, so it ignores the penalty. Call it, or set `lambda: 0`")
     if ball and not problem.projections:
         able = [other for other in SCHEMES if "project" in SCHEMES[other].__code__.co_names]
         raise InputError(

@@ -94,6 +94,8 @@ class Schedule:
     def __call__(self, k: int) -> Any:
         if k != self._k and not self.constant:
             self._k, self._value = k, self._formula.evaluate({"k": np.float64(k), "L": self._L})
+            if k < 1 and not np.isfinite(self._value).all():
+                raise ValueError(f"the schedule is not finite at k = {k}. Count iterations from 1")
         return self._value
 
     def over(self, ks: Any) -> Array:

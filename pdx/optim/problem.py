@@ -31,8 +31,9 @@ class Problem:
     """A and B themselves, where they are small enough to keep."""
     gradients: int = field(default=0, init=False)
     """How many gradients have been taken."""
+    resolvents: int = field(default=0, init=False)
     projections: int = field(default=0, init=False)
-    """How often a scheme has asked for P_C, which shows whether it heeds the constraint."""
+    """How often a scheme has asked for J_τ and P_C, which shows whether it heeds the penalty and the constraint."""
 
     @classmethod
     def of(cls, A: Array, B: Array, penalty: Penalty, constraint: Ball | None = None) -> "Problem":
@@ -76,6 +77,7 @@ class Problem:
 
     def prox(self, v: Array, tau: Any) -> Array:
         """The resolvent J_τ of the penalty alone."""
+        self.resolvents += 1
         return self.penalty.prox(tau)(v)
 
     def project(self, v: Array) -> Array:
@@ -91,6 +93,7 @@ class Problem:
         """T(w, k) = J_τ(w − τ∇f(w)) with τ = tau(k)."""
         if not tau.constant:
             return lambda w, k: self.prox(w - tau(k) * self.gradient(w), tau(k))
+        self.resolvents += 1
         # A constant step folds into the matrix, and whole arrays are quicker than broadcast ones.
         step = np.broadcast_to(tau(1), self.moment.shape).copy()
         matrix = self.gram * -step[..., :1, None]
@@ -109,7 +112,7 @@ class Problem:
         It is the length of a projected proximal gradient step, over the step size and ‖AᵀB‖.
         """
         tau = 1 / (np.trace(self.gram) or 1)
-        moved = self.nearest_feasible(self.prox(w - tau * (w @ self.gram - self.moment), tau))
+        moved = self.nearest_feasible(self.penalty.prox(tau)(w - tau * (w @ self.gram - self.moment)))
         return np.linalg.norm(w - moved, axis=-1) / (tau * (np.linalg.norm(self.moment) or 1))
 
 

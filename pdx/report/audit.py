@@ -52,7 +52,7 @@ def _positive_counts(rows: dict[str, Figures], cases: list[int], swapped: bool) 
 
 
 def _impossible(rows: dict[str, Figures], cases: list[int], swapped: bool, positives: int | None) -> Iterator[str]:
-    sizes = " or ".join(map(str, cases))
+    sizes = " or ".join(filter(None, [listing(cases[:-1]), str(cases[-1])]))
     lone: list[str] = []
     for model, figures in rows.items():
         if matching(_read(figures, swapped), cases, positives, most=1).count:

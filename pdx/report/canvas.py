@@ -11,7 +11,7 @@ from matplotlib.rcsetup import cycler
 from pdx.report.blocks import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; line styles take over when they run out.
-_COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000"]
+_COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#000000", "#56B4E9"]
 _STYLE: dict[Any, Any] = {
     # STIX suits a journal, and is embedded in a PDF many times quicker than the default font.
     "font.family": ["STIXGeneral", "DejaVu Sans"],

@@ -54,6 +54,8 @@ def _near_misses(
         },
         "with precision and recall exchanged": {unswapped(key): value for key, value in read.items()},
     }
+    if all(value.low <= 0.01 for value in read.values()):
+        hints.append("The figures are read as percentages: give 92.86 for 0.9286.")
     for how, reading in readings.items():
         if matching(reading, cases, positives, negatives, most=1).count:
             hints.append(f"One does fit {how}.")

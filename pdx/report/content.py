@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from pdx.errors import listing
-from pdx.report import audit, features, figures, methods, paired, published, scores, solvers, step
+from pdx.report import audit, features, figures, glance, methods, paired, published, scores, solvers, step
 from pdx.report.blocks import Block, Bullets, Heading, Table, Text
 from pdx.store.results import Results
 
@@ -50,7 +50,7 @@ def everything(results: Results, level: int = 1) -> Iterator[Block]:
     report, below = results.config["report"], level + 1
     yield Heading(results.title, level)
     if citation := published.paper_of(results)["citation"]:
-        yield Text(f"The printed figures are from {citation}.")
+        yield Text(f"The printed figures are from {citation.rstrip('.')}.")
     yield from main_tables(results)
     yield from figures.test_scores(results)
     if said := notices(results):
@@ -73,9 +73,11 @@ def everything(results: Results, level: int = 1) -> Iterator[Block]:
 
 def comparison(runs: Sequence[Results], metric: str | None, against: str | None) -> list[Block]:
     blocks: list[Block] = []
-    for results in runs:
+    for results in (runs := glance.in_order(runs)):
         if judged := list(judgements(results)):
             blocks += [Heading(f"{results.folder.name}: {results.title}"), *judged]
     if pairs := list(paired.comparisons(runs, metric, against)):
         blocks += [Heading("Model against model"), *pairs]
+    if len(runs) > 1 and (summary := list(glance.printed_figures(runs))):
+        blocks += [Heading("At a glance"), *summary]  # last, where a terminal leaves it in view
     return blocks or [Text("There is nothing to compare: no published figures, and no two models on the same splits.")]

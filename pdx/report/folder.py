@@ -1,6 +1,7 @@
 """Writing a result folder's tables, figures and page."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from pdx.report import content, html, latex, markdown, paired
@@ -16,9 +17,9 @@ def write(results: Results, for_each: ForEach) -> None:
 
     folder, blocks = results.folder, list(content.everything(results))
     for_each(canvas.save, [(block, folder) for block in blocks if isinstance(block, Figure)])
-    files = {"table": content.main_tables(results)} | {
-        stem: [table] for stem, table in content.side_tables(results).items()
-    }
+    *tables, last = content.main_tables(results)
+    files = {"table": [*tables, replace(last, notes=[*last.notes, *content.notices(results)])]}
+    files |= {stem: [table] for stem, table in content.side_tables(results).items()}
     for stem, tables in files.items():
         (folder / f"{stem}.md").write_text(markdown.render(tables), encoding="utf-8")
         (folder / f"{stem}.tex").write_text(latex.render(tables), encoding="utf-8")

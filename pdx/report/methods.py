@@ -26,7 +26,7 @@ def paragraph(results: Results) -> str:
         splits = "; and by ".join(_split(split, people) for split in config["split"])
         repeats = max(entry["repeats"] for entry in results.entries)
         sentences.append(f"Models were scored by {splits}, with {counted(repeats, 'repeat')} (seed {config['seed']}).")
-        sentences.append("All models had the same splits, and identical rows were never divided by one.")
+        sentences.append("All models had the same splits, and identical rows always stayed on the same side.")
     scales = " or ".join(dict.fromkeys(_SCALES[row["scale"]] for row in config["models"] if row["model"] != "majority"))
     sentences.append(
         "Missing numbers were given the median, text was encoded as indicators, and features were "
@@ -114,4 +114,11 @@ def _models(rows: list[dict[str, Any]]) -> Iterator[str]:
             tune = changed["tune"]
             changed["tune"] = f"{listing(tune['space'])} by {tune['method']} search over {tune['folds']} inner folds"
         details = "".join(f", {key}: {value}" for key, value in changed.items())
-        yield f"{name} ({what[:1].lower()}{what[1:]}{details if len(rows) <= _MOST_DETAILED else ''})"
+        if len(rows) > _MOST_DETAILED:
+            variants = (other.get("solver") or other.get("kernel") for other in rows if other["model"] == name)
+            named = listing(dict.fromkeys(variant.rpartition(":")[2] for variant in variants if variant))
+            details = f", with {named}" * bool(named)
+        elif kind is scikit.ScikitLearn and not details:
+            given = scikit.SHORT_NAMES[name][2] if name in scikit.SHORT_NAMES else {}
+            details = ", with default settings" + "".join(f" but {key}={value}" for key, value in given.items())
+        yield f"{name} ({what[:1].lower()}{what[1:]}{details})"

@@ -60,6 +60,10 @@ def comparisons(runs: Sequence[Results], metric: str | None = None, against: str
         )
 
 
+def _points(gap: Difference) -> str:
+    return with_interval(gap.mean, *np.clip([gap.low, gap.high], -1, 1))
+
+
 def _where(contender: Contender) -> str:
     results = contender.results
     return results.folder.name + f" ({setting_name(results, contender.entry)})" * (len(by_setting(results)) > 1)
@@ -79,11 +83,15 @@ def _against_one(group: list[Contender], metric: str, against: str | None) -> Ta
     rows = []
     for one in group:
         gap = one.test(one.folds(metric) - reference.folds(metric), count)
-        versus = ["reference", ""] if one is reference else [with_interval(gap.mean, gap.low, gap.high), p_value(gap.p)]
+        versus = ["reference", ""] if one is reference else [_points(gap), p_value(gap.p)]
         rows.append([one.name, percent(one.mean(metric)), *versus])
     entry = reference.entry
     title = f"Paired differences in {in_sentence(metric)} per {entry['level']}: {entry['data']}, {entry['split']}"
-    note = f"In percent. {METHOD} for {counted(count, 'comparison')}."
+    note = (
+        f"In percent. {METHOD} for {counted(count, 'comparison')}"
+        + ("." if chosen else ": every pair, since the reference was picked as the best.")
+        + " A mean of each fold's own score can differ from the pooled score of the main table."
+    )
     return Table(title, ["Model", "Mean of folds", "Difference", "p"], rows, [note])
 
 
@@ -113,16 +121,15 @@ def _judge(claim: dict[str, Any], named: dict[str, Contender]) -> Iterator[tuple
     """Differences that are positive where the claim is right."""
     own, by, rivals = named[claim["model"]], claim["by"], claim["beats"]
     if not rivals:
-        # The claim is about this table's mean over splits, and the repeats are independent draws of those.
-        gap = corrected_difference(own.results.rows_of("repeats", own.entry)[by].to_numpy() - claim["exceeds"] / 100, 0)
+        gap = own.test(own.folds(by) - claim["exceeds"] / 100, 1)
         mean, low, high = (claim["exceeds"] / 100 + value for value in (gap.mean, gap.low, gap.high))
-        yield gap, f"Mean {in_sentence(by)} over the repeats {with_interval(mean, low, high)}"
+        yield gap, f"Mean {in_sentence(by)} {with_interval(mean, low, high)}"
     for name in rivals:
         if by == "gradients":
             yield _fewer_gradients(own, named[name], len(rivals))
         else:
             gap = own.test(own.folds(by) - named[name].folds(by), len(rivals))
-            yield gap, f"{with_interval(gap.mean, gap.low, gap.high)} points of {in_sentence(by)} over {name}"
+            yield gap, f"{_points(gap)} points of {in_sentence(by)} over {name}"
 
 
 def _fewer_gradients(own: Contender, rival: Contender, comparisons: int) -> tuple[Difference, str]:
@@ -135,4 +142,7 @@ def _fewer_gradients(own: Contender, rival: Contender, comparisons: int) -> tupl
         return own.test(np.empty(0), 1), f"it and {rival.name} have no gap that both always reach"
     gap = own.test(logs[target := logs.columns.min()].to_numpy(), comparisons)
     mean, low, high = (amount(np.exp(-value)) for value in (gap.mean, gap.high, gap.low))
-    return gap, f"{mean} [{low}, {high}] times the gradients of {rival.name} to reach a gap of {target:g}"
+    return (
+        gap,
+        f"{mean} [{low}, {high}] times the gradients of {rival.name} to reach a gap of {target:g} (geometric mean)",
+    )

@@ -12,10 +12,11 @@ from pdx.report.blocks import Table, amount, label, with_spread
 from pdx.store.results import Results
 
 TYPICAL_SHARE = 1 / 3
-VERDICTS = TYPICAL, LUCKY, NOT_REACHED = "typical", "lucky run only", "not reached"
+VERDICTS = EXCEEDED, TYPICAL, LUCKY, NOT_REACHED = "always beaten", "typical", "lucky run only", "not reached"
 RULE = (
     "Reached is the share of our runs that score at least the printed figure. A figure is typical if at least "
-    "a third reach it, a lucky run only if fewer do, and not reached if none does."
+    "a third reach it, a lucky run only if fewer do, and not reached if none does. If every run scores "
+    "more, it is always beaten, and so not reproduced either."
 )
 _SWAPPED = {"precision": "recall", "recall": "precision"}
 _OF_THE_HEALTHY = {
@@ -76,6 +77,8 @@ class Verdict:
 
     @property
     def word(self) -> str:
+        if (self.runs > Percent.read(self.printed).high).all():
+            return EXCEEDED
         return TYPICAL if self.share >= TYPICAL_SHARE else LUCKY if self.share > 0 else NOT_REACHED
 
     def cells(self) -> list[str]:

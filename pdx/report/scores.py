@@ -144,6 +144,7 @@ def _across(results: Results, settings: list[list[Entry]]) -> Table:
         for entries in zip(*settings, strict=True)
     ]
     names = [setting_name(results, entries[0]) for entries in settings]
+    level = level if all(table["people"] for table in results.run["data"]) else "row"
     return Table(f"Test {in_sentence(metric)} per {level}, in percent", ["Model", *names], rows)
 
 

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdx.models import ELM, NAMING
 from pdx.report import plots
 from pdx.report.blocks import UNDEFINED, Figure, Table, amount, in_sentence, label
 from pdx.report.figures import MOST_SERIES, mean_band
 from pdx.report.scores import Entry, cell
 from pdx.store.results import Results
 
-_SYMBOLS = {"sigma": "σ", "alpha": "α(k)", "beta": "β(k)", "tau": "τ(k)", "lambda": "λ", "bound": "bound"}
+_SYMBOLS = {"sigma": "σ", "alpha": "α(k)", "beta": "β(k)", "tau": "τ(k)", "lambda": "λ"}
 _CROWD = 14
-_NAMES = {"model", "solver", "kernel", "activation"}
 
 
 def _text(value: Any) -> str:
@@ -25,9 +25,11 @@ def _text(value: Any) -> str:
 
 def parameters(results: Results) -> Table:
     rows = [row for row in results.config["models"] if row["model"] == "elm"]
-    cells = [[row["name"], *(_text(row.get(key, UNDEFINED)) for key in _SYMBOLS)] for row in rows]
+    own = {key for row in rows for key in row}.difference(ELM.keys_allowed(), ["name", "published", "sweep"])
+    keys = [*(key for key in _SYMBOLS if key in own), *sorted(own - _SYMBOLS.keys()), "lambda", "bound"]
+    cells = [[row["name"], *(_text(row.get(key, UNDEFINED)) for key in keys)] for row in rows]
     note = "k is the iteration, and L is ‖A‖², the square of the spectral norm."
-    return Table("The solvers' parameters", ["Model", *_SYMBOLS.values()], cells, [note])
+    return Table("The solvers' parameters", ["Model", *(_SYMBOLS.get(key, key) for key in keys)], cells, [note])
 
 
 def chosen(results: Results) -> Table | None:
@@ -48,7 +50,7 @@ def _typical(values: pd.Series) -> str:
 
 
 def _swept_keys(settings: dict[str, Any]) -> list[str]:
-    return [key for key in settings.get("sweep", {"values": {}})["values"] if key not in _NAMES]
+    return [key for key in settings.get("sweep", {"values": {}})["values"] if key not in NAMING]
 
 
 def _studies(results: Results) -> dict[str, list[Entry]]:
@@ -65,7 +67,7 @@ def _studies(results: Results) -> dict[str, list[Entry]]:
 
 
 def _problem(row: dict[str, Any]) -> str:
-    ball = {"l1": "‖ω‖₁", "l2": "‖ω‖₂²"}.get(row["constraint"])
+    ball = {"l1": "L1 norm", "l2": "squared norm"}.get(row["constraint"])
     within = f", {ball} ≤ {row['bound']:g}" if ball else ""
     return f"{row['penalty'].upper()} penalty, λ = {_text(row['lambda'])}{within}, {row['nodes']} nodes"
 
@@ -87,7 +89,8 @@ def convergence_tables(results: Results) -> Iterator[Table]:
     metric, studies = results.config["report"]["metric"], _studies(results)
     note = (
         "Medians over the fits of what it takes to first bring (F − F*) / F* down to each gap, where F* is the exact "
-        "solver's optimum; in brackets, the share of fits that get there, if not all do. Fits are timed one at a time, "
+        "solver's optimum; a scheme that oscillates may rise above it again. Brackets count the fits that get there, "
+        "if only some do. The last gap is where the scheme stopped. Fits are timed one at a time, "
         "without forming AᵀA or its norm. The exact solver's steps each take one gradient and one linear solve."
     )
     for title, entries in studies.items():
@@ -96,19 +99,22 @@ def convergence_tables(results: Results) -> Iterator[Table]:
         for name, entry in zip(_short_names(results, entries), entries, strict=True):
             own = results.rows_of("convergence", entry)
             rows.append([name, *(text for gap in gaps for text in _costs(own[own["gap"] == gap]))])
-            rows[-1].append(cell(results, entry, metric))
+            rows[-1] += [f"{_cost(own, 'last_gap'):.2g}", cell(results, entry, metric)]
         head = [f"{what} to\N{NO-BREAK SPACE}{gap:g}" for gap in gaps for what in ("Iterations", "Gradients", "ms")]
         last = entries is list(studies.values())[-1]
         yield Table(
-            f"Way to the optimum: {title}", ["Model", *head, f"Test {in_sentence(metric)}"], rows, [note] * last
+            f"Way to the optimum: {title}",
+            ["Model", *head, "Last gap", f"Test {in_sentence(metric)}"],
+            rows,
+            [note] * last,
         )
 
 
 def _costs(reached: pd.DataFrame) -> list[str]:
     if reached.empty:
         return [""] * 3
-    share = reached["gradients"].notna().mean()
-    partly = f" ({share:.0%})" if 0 < share < 1 else ""
+    arrived = reached["gradients"].count()
+    partly = f" ({arrived}/{len(reached)})" if 0 < arrived < len(reached) else ""
     if np.isinf(_cost(reached, "gradients")):
         return [UNDEFINED, f"not reached{partly}", UNDEFINED]
     iterations, gradients, seconds = (_cost(reached, column) for column in ("iteration", "gradients", "seconds"))
@@ -121,7 +127,7 @@ def convergence_figures(results: Results) -> Iterator[Figure]:
         named = dict(zip(_short_names(results, entries), entries, strict=True))
         exact = [named.pop(name) for name in list(named) if results.settings_of(named[name])["solver"] == "exact"]
         if schemes := dict(list(named.items())[:MOST_SERIES]):
-            if len(looks.keys() | schemes.keys()) > MOST_SERIES:
+            if len(looks.keys() | schemes.keys()) > MOST_SERIES or looks.keys().isdisjoint(schemes):
                 looks = {}
             styles = [looks.setdefault(name, len(looks)) for name in schemes]
             caption = (
@@ -169,6 +175,9 @@ def sweep_figures(results: Results) -> Iterator[Figure]:
         for line, points in list(lines.items())[:MOST_SERIES]:
             for y, band in _sensitivity(results, points):
                 panels[y][line] = band
+        panels = {y: lines for y, lines in panels.items() if any(np.isfinite(band[1]).any() for band in lines.values())}
+        if not panels:
+            continue
         data = {"panels": dict(panels), "ticks": list(ticks), "x": _SYMBOLS.get(key, key).removesuffix("(k)")}
         caption = f"{name}: sensitivity to {key}, mean ± sd. A missing point diverged, or did not always reach the gap."
         yield Figure(f"sweep_{number}", caption, plots.sweep, data)

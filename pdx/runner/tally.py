@@ -180,8 +180,9 @@ class Tally:
         )
         if not gaps or (points := self.traces()) is None:
             return None
+        last = points.drop_duplicates(fits, keep="last")[fits].assign(last_gap=points["gap"].clip(lower=0))
         frames = []
         for gap in gaps:
             first = points[points["gap"] <= gap].drop_duplicates(fits)[fits + costs]
-            frames.append(self.fits[["model", *fits]].assign(gap=gap).merge(first, how="left"))
+            frames.append(self.fits[["model", *fits]].assign(gap=gap).merge(first, how="left").merge(last, how="left"))
         return pd.concat(frames)

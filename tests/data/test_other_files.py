@@ -63,7 +63,8 @@ def test_bad_cohorts(cohort, text, message):
 
 def test_shared_ids_may_be_other_people(cohort):
     assert cohort(NAMED, "id,a,sex,y\n2,9,f,PD\n", test_new_people=True).subjects == ("2",)
-    assert "other people" in cohort(NAMED, "id,a,sex,y\n1,8,f,PD\n2,9,f,PD\n").notes[0]
+    with pytest.raises(InputError, match="--test-new-people"):  # a changed diagnosis does not make another person
+        cohort(NAMED, "id,a,sex,y\n1,8,f,PD\n2,9,f,PD\n")
 
 
 def test_one_new_row_without_label_or_person(new_rows):

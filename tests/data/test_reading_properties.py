@@ -29,7 +29,7 @@ CELLS = st.floats(-1e100, 1e100) | st.integers(-999, 999).map(float) | st.just(n
 )
 def test_any_dialect_reads_back_exactly(table, rows, separator, decimal, encoding, line_end, quoting, missing, top):
     rows = [*rows, (0.5, 0.25)]
-    y = [0] * (len(rows) - 1) + [1]
+    y = [row % 2 for row in range(len(rows))]
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator=line_end, quoting=quoting)
     writer.writerows(top)

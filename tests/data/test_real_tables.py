@@ -74,6 +74,8 @@ def test_traps_stop_the_run(file, options, message):
 
 
 def test_the_sakar_cohort():
-    both = spec(SAKAR, label=29, subject=1, drop=[28], test=str(FOLDER / "sakar2013/test_data.txt"))
+    both = spec(
+        SAKAR, label=29, subject=1, drop=[28], test=str(FOLDER / "sakar2013/test_data.txt"), test_new_people=True
+    )
     cohort = load_cohort(both, load(both))
     assert (cohort.X.shape, len(cohort.subjects), set(cohort.y)) == ((168, 26), 28, {1})
