@@ -50,6 +50,10 @@ models:
   gaps: []
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: GA paper's wavelet ELM
   model: kernel_elm
   scale: minmax

@@ -270,6 +270,16 @@ models:
   w: 15
   x: 3
   y: 10
+- name: Wavelet 15, 3, 10, all rows
+  model: kernel_elm
+  scale: minmax
+  select_by: f_score
+  kernel: wavelet
+  centres: all
+  E: 1.0
+  w: 15
+  x: 3
+  y: 10
 - name: Always PD
   model: majority
   scale: minmax
@@ -279,6 +289,10 @@ paper:
   cases:
   - 64
   - 67
+  - 92
+  - 95
+  - 115
+  - 117
   positive: disease
   swapped: false
   decimals: 2
@@ -299,7 +313,9 @@ report:
   - scores
   assumptions:
   - A wavelet row's name gives w, x, y and the number of hidden neurons. We read those
-    as random training rows that serve as the kernel's centres.
+    as random training rows that serve as the kernel's centres. The row with all rows
+    is the paper's equation (7) to the letter; it does far worse, as the kernel is
+    not positive definite.
   - The paper gives no coefficient E, so every row has E = 1; one extra row tunes
     it on the training rows.
   - Poly is the kernel (u·v + 1)² on that many centres.

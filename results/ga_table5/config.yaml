@@ -103,13 +103,17 @@ paper:
   swapped: false
   decimals: 2
 claims:
-- text: GA-WK-ELM classifies better than ANFIS-LH, the MLP, the RBF network and the
-    PNN.
+- text: GA-WK-ELM classifies better than ANFIS-LH, the MLP and the RBF network.
   model: GA-WK-ELM as printed
   beats:
   - ANFIS-LH
   - MLP
   - RBF network
+  by: accuracy
+- text: GA-WK-ELM classifies better than a PNN. Ours, with our own window width, is
+    far better than the printed one.
+  model: GA-WK-ELM as printed
+  beats:
   - PNN
   by: accuracy
 report:

@@ -55,6 +55,10 @@ paper:
   cases:
   - 64
   - 67
+  - 92
+  - 95
+  - 115
+  - 117
   positive: disease
   swapped: false
   decimals: 2

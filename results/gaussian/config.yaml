@@ -48,6 +48,10 @@ models:
   gaps: []
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 claims:
 - text: A Gaussian kernel ELM, tuned on the training rows alone, beats the splitting
     paper's 92.86% on average.

@@ -73,6 +73,10 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L1 ifb
   sweep:
     of: L1
@@ -99,6 +103,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  tau: 0.2/L
 - name: L1 imfb
   sweep:
     of: L1
@@ -125,6 +131,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L1 forward_backward
   sweep:
     of: L1
@@ -151,6 +160,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1 fista
   sweep:
     of: L1
@@ -177,6 +187,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1 fista_restart
   sweep:
     of: L1
@@ -203,6 +214,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1 lorenz_pock
   sweep:
     of: L1
@@ -229,6 +241,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.2'
+  tau: 1/L
 - name: L1 tseng
   sweep:
     of: L1
@@ -255,6 +269,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.9/L
 - name: L1 forward_reflected
   sweep:
     of: L1
@@ -281,6 +296,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.49/L
 - name: L1 linesearch
   sweep:
     of: L1
@@ -307,6 +323,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 8/L
+  theta: 0.5
+  delta: 0.49
 - name: L1 adaptive
   sweep:
     of: L1
@@ -333,6 +352,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1 davis_yin
   sweep:
     of: L1
@@ -359,6 +379,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2 exact
   sweep:
     of: L2
@@ -411,6 +432,10 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L2 ifb
   sweep:
     of: L2
@@ -437,6 +462,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  tau: 0.2/L
 - name: L2 imfb
   sweep:
     of: L2
@@ -463,6 +490,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L2 forward_backward
   sweep:
     of: L2
@@ -489,6 +519,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2 fista
   sweep:
     of: L2
@@ -515,6 +546,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2 fista_restart
   sweep:
     of: L2
@@ -541,6 +573,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2 lorenz_pock
   sweep:
     of: L2
@@ -567,6 +600,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.2'
+  tau: 1/L
 - name: L2 tseng
   sweep:
     of: L2
@@ -593,6 +628,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.9/L
 - name: L2 forward_reflected
   sweep:
     of: L2
@@ -619,6 +655,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.49/L
 - name: L2 linesearch
   sweep:
     of: L2
@@ -645,6 +682,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 8/L
+  theta: 0.5
+  delta: 0.49
 - name: L2 adaptive
   sweep:
     of: L2
@@ -671,6 +711,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2 davis_yin
   sweep:
     of: L2
@@ -697,6 +738,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL1 exact
   sweep:
     of: L1-CL1
@@ -751,6 +793,10 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L1-CL1 forward_backward
   sweep:
     of: L1-CL1
@@ -778,6 +824,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL1 fista
   sweep:
     of: L1-CL1
@@ -805,6 +852,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL1 fista_restart
   sweep:
     of: L1-CL1
@@ -832,6 +880,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL1 lorenz_pock
   sweep:
     of: L1-CL1
@@ -859,6 +908,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.2'
+  tau: 1/L
 - name: L1-CL1 tseng
   sweep:
     of: L1-CL1
@@ -886,6 +937,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.9/L
 - name: L1-CL1 forward_reflected
   sweep:
     of: L1-CL1
@@ -913,6 +965,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.49/L
 - name: L1-CL1 linesearch
   sweep:
     of: L1-CL1
@@ -940,6 +993,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 8/L
+  theta: 0.5
+  delta: 0.49
 - name: L1-CL1 adaptive
   sweep:
     of: L1-CL1
@@ -967,6 +1023,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL1 davis_yin
   sweep:
     of: L1-CL1
@@ -994,6 +1051,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL2 exact
   sweep:
     of: L1-CL2
@@ -1048,6 +1106,10 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L1-CL2 forward_backward
   sweep:
     of: L1-CL2
@@ -1075,6 +1137,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL2 fista
   sweep:
     of: L1-CL2
@@ -1102,6 +1165,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL2 fista_restart
   sweep:
     of: L1-CL2
@@ -1129,6 +1193,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL2 lorenz_pock
   sweep:
     of: L1-CL2
@@ -1156,6 +1221,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.2'
+  tau: 1/L
 - name: L1-CL2 tseng
   sweep:
     of: L1-CL2
@@ -1183,6 +1250,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.9/L
 - name: L1-CL2 forward_reflected
   sweep:
     of: L1-CL2
@@ -1210,6 +1278,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.49/L
 - name: L1-CL2 linesearch
   sweep:
     of: L1-CL2
@@ -1237,6 +1306,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 8/L
+  theta: 0.5
+  delta: 0.49
 - name: L1-CL2 adaptive
   sweep:
     of: L1-CL2
@@ -1264,6 +1336,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L1-CL2 davis_yin
   sweep:
     of: L1-CL2
@@ -1291,6 +1364,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL1 exact
   sweep:
     of: L2-CL1
@@ -1345,6 +1419,10 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L2-CL1 forward_backward
   sweep:
     of: L2-CL1
@@ -1372,6 +1450,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL1 fista
   sweep:
     of: L2-CL1
@@ -1399,6 +1478,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL1 fista_restart
   sweep:
     of: L2-CL1
@@ -1426,6 +1506,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL1 lorenz_pock
   sweep:
     of: L2-CL1
@@ -1453,6 +1534,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.2'
+  tau: 1/L
 - name: L2-CL1 tseng
   sweep:
     of: L2-CL1
@@ -1480,6 +1563,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.9/L
 - name: L2-CL1 forward_reflected
   sweep:
     of: L2-CL1
@@ -1507,6 +1591,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.49/L
 - name: L2-CL1 linesearch
   sweep:
     of: L2-CL1
@@ -1534,6 +1619,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 8/L
+  theta: 0.5
+  delta: 0.49
 - name: L2-CL1 adaptive
   sweep:
     of: L2-CL1
@@ -1561,6 +1649,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL1 davis_yin
   sweep:
     of: L2-CL1
@@ -1588,6 +1677,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL2 exact
   sweep:
     of: L2-CL2
@@ -1642,6 +1732,10 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.9999'
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: L2-CL2 forward_backward
   sweep:
     of: L2-CL2
@@ -1669,6 +1763,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL2 fista
   sweep:
     of: L2-CL2
@@ -1696,6 +1791,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL2 fista_restart
   sweep:
     of: L2-CL2
@@ -1723,6 +1819,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL2 lorenz_pock
   sweep:
     of: L2-CL2
@@ -1750,6 +1847,8 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  sigma: '0.2'
+  tau: 1/L
 - name: L2-CL2 tseng
   sweep:
     of: L2-CL2
@@ -1777,6 +1876,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.9/L
 - name: L2-CL2 forward_reflected
   sweep:
     of: L2-CL2
@@ -1804,6 +1904,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 0.49/L
 - name: L2-CL2 linesearch
   sweep:
     of: L2-CL2
@@ -1831,6 +1932,9 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 8/L
+  theta: 0.5
+  delta: 0.49
 - name: L2-CL2 adaptive
   sweep:
     of: L2-CL2
@@ -1858,6 +1962,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: L2-CL2 davis_yin
   sweep:
     of: L2-CL2
@@ -1885,6 +1990,7 @@ models:
   - 0.001
   history: 0
   loss_slope: 2
+  tau: 1/L
 - name: Algorithm 1 on L1 sigma=0.9
   sweep:
     of: Algorithm 1 on L1
@@ -1912,6 +2018,9 @@ models:
   history: 0
   loss_slope: 2
   sigma: 0.9
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: Algorithm 1 on L1 sigma=0.99
   sweep:
     of: Algorithm 1 on L1
@@ -1939,6 +2048,9 @@ models:
   history: 0
   loss_slope: 2
   sigma: 0.99
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: Algorithm 1 on L1 sigma=0.999
   sweep:
     of: Algorithm 1 on L1
@@ -1966,6 +2078,9 @@ models:
   history: 0
   loss_slope: 2
   sigma: 0.999
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 - name: Algorithm 1 on L1 sigma=0.9999
   sweep:
     of: Algorithm 1 on L1
@@ -1993,6 +2108,9 @@ models:
   history: 0
   loss_slope: 2
   sigma: 0.9999
+  alpha: k/(1e6*k+1)
+  beta: k/(1e6*k+1)
+  tau: 0.999/L
 claims:
 - text: Algorithm 1 needs fewer gradients than IMFB on the lasso.
   model: L1 algorithm1
@@ -2013,8 +2131,9 @@ report:
   metric: accuracy
   show: []
   assumptions:
-  - Algorithm 1, IFB and IMFB have the parameters of the splitting paper's Table 3.
-    The rivals have pdx's defaults, untuned.
+  - Algorithm 1, IFB and IMFB have the σ, α, β and τ of the splitting paper's Table
+    3, and every scheme has Algorithm 1's λ and bounds. The rivals have pdx's defaults,
+    untuned.
   - Every scheme starts from zero, and may take 10,000 gradients.
   - The rivals meet a constraint through the exact resolvent of the penalty and the
     ball together, except Davis-Yin, which splits them.

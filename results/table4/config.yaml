@@ -321,7 +321,8 @@ paper:
   swapped: true
   decimals: 2
 claims:
-- text: Algorithm 1 classifies better than IFB and IMFB.
+- text: The splitting paper's Algorithm 1 classifies better than the earlier schemes
+    IFB and IMFB.
   model: Algorithm 1 L1
   beats:
   - IFB L1
