@@ -140,10 +140,9 @@ def fit(path: str, out: str, model: str, changes: Sequence[str] = (), seed: int 
     for note in saved.notes:
         say(f"Notice: {note}", "yellow")
     positive = f" The positive class is {saved.classes[1]}." * (len(saved.classes) == 2)
-    positive = f" The classes are {listing(saved.classes)}.{positive}"
     say(
-        f"Wrote {out}: {model} on {counted(len(saved.features), 'feature')}.{positive} `pdx evaluate` "
-        "says how good it is."
+        f"Wrote {out}: {model} on {counted(len(saved.features), 'feature')}. "
+        f"The classes are {listing(saved.classes)}.{positive} `pdx evaluate` says how good it is."
     )
 
 

@@ -11,11 +11,11 @@ from pdx import models
 from pdx.config import paths, reading, rows
 from pdx.config.schema import MOST_ROWS, Config, Row
 from pdx.errors import InputError, listing, unknown
+from pdx.models.base import ROW_KEYS
 from pdx.resources import shipped_configs
 from pdx.spec import located
 
 _TOP_KEYS = [*Config.model_fields, "defaults"]
-_ROW_KEYS = ("name", "published", "sweep")
 _SHORTHANDS = {"data": "path", "models": "model", "rows": "model"}
 
 
@@ -85,7 +85,7 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _build_row(row: dict[str, Any], defaults: dict[str, Any]) -> Row:
-    own = {key: row[key] for key in _ROW_KEYS if key in row}
+    own = {key: row[key] for key in ROW_KEYS if key in row}
     try:
         with located(f"models[{row['name']!r:.80}]"):
             if "model" not in row:

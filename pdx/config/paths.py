@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from pdx import plugins
-from pdx.config.schema import PLUGGABLE, Config
+from pdx.config.schema import Config
 from pdx.errors import InputError
+from pdx.models.base import PLUGGABLE
 from pdx.resources import TABLES
 
 Move = Callable[[str], str]

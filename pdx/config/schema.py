@@ -10,12 +10,11 @@ from pdx.data import DataSpec
 from pdx.errors import InputError, unknown
 from pdx.evaluation.metrics import PairedMetric, metric_names
 from pdx.evaluation.splits import Split
-from pdx.models.base import Model
+from pdx.models.base import PLUGGABLE, Model
 from pdx.spec import Spec
 
 MOST_ROWS = 1000
 FIT_COLUMNS = ("iterations", "gradients", "seconds", "train_accuracy", "optimistic_accuracy")
-PLUGGABLE = ("solver", "kernel", "activation")
 Part = Literal["scores", "roc", "confusion", "statistics", "parameters", "step"]
 
 

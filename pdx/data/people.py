@@ -20,10 +20,6 @@ class People:
     def independent(cls, rows: int) -> "People":
         return cls(np.arange(rows), tuple(map(str, range(rows))), known=False)
 
-    def label_counts(self, y: Array, classes: int) -> Array:
-        """People by classes: how many recordings each has of each."""
-        return np.bincount(self.codes * classes + y, minlength=len(self.subjects) * classes).reshape(-1, classes)
-
 
 def read_people(table: Table, column: Column | None, pattern: str | None) -> People:
     if column is None:

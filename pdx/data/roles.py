@@ -13,8 +13,7 @@ from pdx.data.people import People, read_people
 from pdx.data.spec import ColumnRef, DataSpec
 from pdx.data.table import Column, Table
 from pdx.errors import InputError, listing
-
-_DROPPED = "dropped"
+from pdx.voting import label_counts
 
 
 class Roles:
@@ -24,7 +23,7 @@ class Roles:
         self.table, self.spec = table, spec
         self.problems: list[str] = []
         self.notes: list[str] = []
-        self.left_out: dict[Column, str] = {}
+        self.left_out: set[Column] = set()
         self.y: Array | None = None
         self.classes: tuple[str, ...] = ()
         self.label = self._find(spec.label, "--label")
@@ -107,7 +106,7 @@ class Roles:
             if len(people.subjects) == len(self.table):
                 self.notes.append(f"No value of {column} repeats, so every row counts as another person.")
         if self.y is not None:
-            labels_had = np.count_nonzero(people.label_counts(self.y, len(self.classes)), axis=1)
+            labels_had = np.count_nonzero(label_counts(self.y, people.codes, len(self.classes)), axis=1)
             if changing := [people.subjects[person] for person in np.flatnonzero(labels_had > 1)]:
                 self.notes.append(
                     f"The label changes between the recordings of {len(changing)} of {len(labels_had)} "
@@ -116,7 +115,7 @@ class Roles:
                 )
 
     def _check_class_sizes(self, y: Array) -> None:
-        sizes = np.count_nonzero(self.people.label_counts(y, len(self.classes)), axis=0)
+        sizes = np.count_nonzero(label_counts(y, self.people.codes, len(self.classes)), axis=0)
         self.notes += doubts.small_classes(self.classes, sizes)
         if sizes.min() == 1 and sizes.max() >= doubts.FEW_PEOPLE:
             lone = int(sizes.argmin())
@@ -132,9 +131,9 @@ class Roles:
                 continue
             identifier = None if np.isnan(column.extremes[0]) else leaks.identify(column, self.y)
             if column in self._dropped:
-                self.left_out[column] = _DROPPED
+                self.left_out.add(column)
             elif identifier:
-                self.left_out[column] = f"looks like {identifier.what}"
+                self.left_out.add(column)
                 self.notes.append(
                     f"Left out {column}, which looks like {identifier.what} (--keep {column.option} uses it)."
                 )
@@ -156,22 +155,22 @@ class Roles:
         )
 
     def _check_constant(self, columns: list[Column]) -> None:
-        stopping = []
+        stopping = {}
         for column in columns:
             low, high = column.extremes
             if low < high or column in self._kept:
                 continue
-            self.left_out[column] = "constant" if low == high else "empty"
+            self.left_out.add(column)
             if column.header or low == high:
-                stopping.append(column)
+                stopping[column] = "constant" if low == high else "empty"
         if not stopping:
             return
-        described = listing((f"{column} is {self.left_out[column]}" for column in stopping), 10)
+        described = listing((f"{column} is {state}" for column, state in stopping.items()), 10)
         if self.spec.drop_constant:
             self.notes.append(f"Left out what never varies: {described}.")
         else:
             self.problems.append(
-                f"{self.table.source}: {described}. Add --drop {stopping[0].option}, "
+                f"{self.table.source}: {described}. Add --drop {next(iter(stopping)).option}, "
                 "or --drop-constant to leave out every such column."
             )
 

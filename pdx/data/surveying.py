@@ -8,6 +8,7 @@ import numpy as np
 from pdx.arrays import Array
 from pdx.data.layout import Layout
 from pdx.data.spec import DataSpec
+from pdx.voting import majority_label
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,6 @@ class ColumnSurvey:
     number: int
     role: str
     """One of "feature", "label", "person" and "left out"."""
-    why: str
-    """Why it is left out; otherwise empty."""
     kind: str
     """One of "number", "text" and "date"."""
     missing: int
@@ -60,7 +59,6 @@ def survey(spec: DataSpec, frame: Any = None) -> Survey:
             name=column.name,
             number=column.number,
             role=role_of.get(column, "feature"),
-            why=roles.left_out.get(column, ""),
             kind=column.kind,
             missing=int(np.isnan(column.values).sum()),
             values=column.numbers if column.kind == "number" else None,
@@ -79,8 +77,7 @@ def survey(spec: DataSpec, frame: Any = None) -> Survey:
 
     class_people = {}
     if roles.y is not None and people.known:
-        last = len(roles.classes) - 1
-        class_people = counted(last - people.label_counts(roles.y, last + 1)[:, ::-1].argmax(axis=1))
+        class_people = counted(majority_label(roles.y, people.codes, len(roles.classes)))
     return Survey(
         name=spec.name or spec.file.stem,
         layout=table.layout,

@@ -10,8 +10,9 @@ from typing import Literal, get_args
 import numpy as np
 
 from pdx.arrays import Array
-from pdx.evaluation.splits import majority_label, renumber
+from pdx.evaluation.splits import renumber
 from pdx.registry import Registry
+from pdx.voting import majority_label
 
 METRICS = Registry("metric", inputs=1)
 PairedMetric = Literal["accuracy", "balanced_accuracy", "auc"]
@@ -26,6 +27,11 @@ def decide(scores: Array) -> Array:
 def one_against_rest(y: Array, classes: int) -> Array:
     """Whether each row belongs to the class of each column of the scores."""
     return y[:, None] == (np.arange(classes) if classes > 2 else np.ones(1))
+
+
+def signs(y: Array, classes: int) -> Array:
+    """±1, in the shape of the scores."""
+    return np.where(one_against_rest(y, classes), 1.0, -1.0)
 
 
 def ratio(top: Array, bottom: Array) -> Array:

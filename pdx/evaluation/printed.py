@@ -134,6 +134,18 @@ def values_of(name: str, matrices: Array) -> Array:
     return np.unique(top[bottom > 0] / bottom[bottom > 0])
 
 
+def implied_by_the_rest(
+    name: str,
+    figures: Mapping[str, Percent],
+    cases: Sequence[int],
+    positives: int | None = None,
+    negatives: int | None = None,
+) -> Array:
+    """What one figure would have to be, were it the misprint."""
+    others = {other: printed for other, printed in figures.items() if other != name}
+    return values_of(name, matching(others, cases, positives, negatives).matrices)
+
+
 def fewest_cases(printed: Percent) -> int:
     """The smallest denominator of a fraction that is printed so, or MOST_CASES if it is larger."""
     bottoms = np.arange(1, MOST_CASES)

@@ -10,6 +10,7 @@ from pdx.arrays import Array
 from pdx.errors import InputError, unknown
 from pdx.registry import Registry
 from pdx.spec import Spec
+from pdx.voting import majority_label
 
 SPLITS = Registry("split method", inputs=3)
 TRAIN_ONLY = -1
@@ -69,12 +70,6 @@ class Units:
     def shuffled(self, rng: np.random.RandomState, *, by_class: bool) -> Array:
         order = rng.permutation(len(self))
         return order[np.argsort(self.labels[order], kind="stable")] if by_class else order
-
-
-def majority_label(y: Array, groups: Array, classes: int) -> Array:
-    """Each group's most frequent label; a tie goes to the later class."""
-    counts = np.bincount(groups * classes + y, minlength=(groups.max() + 1) * classes).reshape(-1, classes)
-    return classes - 1 - counts[:, ::-1].argmax(axis=1)
 
 
 def shuffle_between(y: Array, groups: Array, classes: int, rng: np.random.RandomState) -> Array:

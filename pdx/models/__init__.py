@@ -5,7 +5,7 @@ from typing import Any
 from pdx.errors import unknown
 from pdx.models import scikit
 from pdx.models.auto import Auto
-from pdx.models.base import Model
+from pdx.models.base import PLUGGABLE, Model
 from pdx.models.elm import ELM
 from pdx.models.ga_wavelet import GAWaveletELM
 from pdx.models.kernel_elm import KernelELM
@@ -23,7 +23,7 @@ MODELS: dict[str, type[Model]] = {
     "pnn": PNN,
     "majority": Majority,
 }
-NAMING = {"model", "solver", "kernel", "activation"}
+NAMING = {"model", *PLUGGABLE}
 """Keys whose values are names. A sweep over one gives rivals, not points on a curve."""
 
 

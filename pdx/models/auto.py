@@ -13,7 +13,7 @@ from scipy import sparse
 
 from pdx import memory
 from pdx.arrays import Array
-from pdx.evaluation.metrics import mean_by, one_against_rest
+from pdx.evaluation.metrics import mean_by, signs
 from pdx.evaluation.splits import renumber
 from pdx.models.base import Fit, Model, Sample
 from pdx.models.kernels import squared_distances
@@ -64,7 +64,7 @@ class Auto(Model):
         # A person whose label changes is one person for each label.
         _, first, people = np.unique(sample.groups * sample.classes + sample.y, return_index=True, return_inverse=True)
         X, labels = sample.X, sample.y[first]
-        targets = np.where(one_against_rest(labels, sample.classes), 1.0, -1.0)
+        targets = signs(labels, sample.classes)
         shares = 1 / np.bincount(labels)[labels]
         shares /= shares.sum()
         rows = _centre_rows(people, shares, seed)
@@ -110,7 +110,7 @@ def _centre_rows(people: Array, shares: Array, seed: int) -> Array:
 
 def _distances(X: Array, centres: Array, view: Array) -> Iterator[tuple[slice, Array]]:
     seen = centres * view
-    return ((rows, squared_distances(X[rows] * view, seen)) for rows in chunks(len(X), len(centres), 2**20))
+    return ((rows, squared_distances(X[rows] * view, seen)) for rows in chunks(len(X), len(centres)))
 
 
 def _views(X: Array, people: Array, labels: Array, shares: Array) -> Array:

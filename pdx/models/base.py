@@ -11,13 +11,18 @@ from pydantic import Field
 from pdx import plugins
 from pdx.arrays import Array
 from pdx.errors import InputError, unknown
-from pdx.evaluation.metrics import one_against_rest
+from pdx.evaluation.metrics import signs
 from pdx.models import fuzzy
 from pdx.models.preprocessing import Preprocessor, Scale, f_scores
 from pdx.models.tuning import Tuning
 from pdx.optim.solution import Solution, Status
 from pdx.randomness import stream
 from pdx.spec import Spec
+
+ROW_KEYS = ("name", "published", "sweep")
+"""The keys that a row of a config has beside its model's."""
+PLUGGABLE = ("solver", "kernel", "activation")
+"""The keys that may name a user's own function."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +48,7 @@ class Sample:
 
     @property
     def targets(self) -> Array:
-        """±1, in the shape of the scores."""
-        return np.where(one_against_rest(self.y, self.classes), 1.0, -1.0)
+        return signs(self.y, self.classes)
 
     def at_most(self, rows: int, seed: int) -> "Sample":
         """A random part, on which a search stays quick however large the table."""
@@ -142,7 +146,7 @@ class Model(Spec):
     def check_parameters(self, valid: Sequence[str]) -> dict[str, Any]:
         """The keys that belong to this model's solver or kernel."""
         given = self.model_extra or {}
-        if clashes := [key for key in valid if key in [*self.keys_allowed(), "name", "rows", "published", "sweep"]]:
+        if clashes := [key for key in valid if key in [*self.keys_allowed(), *ROW_KEYS, "rows"]]:
             raise InputError(f"your function's argument {clashes[0]!r} is also a key of the row. Rename the argument")
         for key, value in given.items():
             if key not in valid:

@@ -6,14 +6,13 @@ from typing import Literal
 import numpy as np
 
 from pdx.arrays import Array
+from pdx.data.limits import MAX_MAGNITUDE
 from pdx.errors import InputError
 from pdx.evaluation.metrics import mean_by
 from pdx.evaluation.splits import renumber
 
 Scale = Literal["standard", "minmax", "rank", "none"]
 _MOST_QUANTILES = 1000
-_LARGEST = 1e150
-"""Past this, squares overflow: a feature would silently be scaled to 0, and SciPy's k-means would crash."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,9 @@ class Preprocessor:
 
     @classmethod
     def learn(cls, X: Array, text: tuple[int, ...], scale: Scale) -> "Preprocessor":
-        if np.fmax.reduce(X, axis=None) > _LARGEST or np.fmin.reduce(X, axis=None) < -_LARGEST:
-            raise InputError(f"a feature has values beyond ±{_LARGEST:g}. Give it in larger units")
+        # Past this, squares overflow: a feature would silently be scaled to 0, and SciPy's k-means would crash.
+        if np.fmax.reduce(X, axis=None) > MAX_MAGNITUDE or np.fmin.reduce(X, axis=None) < -MAX_MAGNITUDE:
+            raise InputError(f"a feature has values beyond ±{MAX_MAGNITUDE:g}. Give it in larger units")
         fill = _medians(X)
         fill[list(text)] = -1
         levels = [(column, level) for column in text for level in _distinguishing_levels(X[:, column])]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pdx.errors import listing
-from pdx.evaluation.printed import FRACTIONS, Percent, fewest_cases, matching, values_of
+from pdx.evaluation.printed import FRACTIONS, Percent, fewest_cases, implied_by_the_rest, matching
 from pdx.models.ga_wavelet import CODED
 from pdx.report import published
 from pdx.report.blocks import in_sentence, percent
@@ -55,17 +55,15 @@ def _impossible(rows: dict[str, Figures], cases: list[int], swapped: bool, posit
     sizes = " or ".join(filter(None, [listing(cases[:-1]), str(cases[-1])]))
     lone: list[str] = []
     for model, figures in rows.items():
-        if matching(_read(figures, swapped), cases, positives, most=1).count:
+        read = _read(figures, swapped)
+        if matching(read, cases, positives, most=1).count:
             continue
         if len(figures) == 1:
             lone += figures.values()
             continue
         repairs = []
         for key, text in figures.items():
-            others = _read({other: value for other, value in figures.items() if other != key}, swapped)
-            values = values_of(
-                published.unswapped(key) if swapped else key, matching(others, cases, positives).matrices
-            )
+            values = implied_by_the_rest(published.unswapped(key) if swapped else key, read, cases, positives)
             if len(values) == 1:
                 repairs.append(
                     f" Its other figures fit one, whose {in_sentence(key)} is {percent(values[0], 2)}, not {text}."

@@ -7,6 +7,8 @@ from typing import Any
 
 UNDEFINED = "–"
 PRINTED = "printed"
+COSTS = {"iterations": 1, "gradients": 1, "seconds": 1000}
+"""The columns that are no percentages, with the factor that they are shown by."""
 _WRAPPED = 14
 """The width that a column of words may be wrapped to, to keep a table whole."""
 _LABELS = {

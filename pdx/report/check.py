@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pdx.evaluation.printed import Percent, matching, values_of
+from pdx.evaluation.printed import Percent, implied_by_the_rest, matching
 from pdx.evaluation.significance import wilson_interval
 from pdx.report.blocks import Block, Bullets, Table, Text, in_sentence, percent
 from pdx.report.published import unswapped
@@ -60,8 +60,7 @@ def _near_misses(
         if matching(reading, cases, positives, negatives, most=1).count:
             hints.append(f"One does fit {how}.")
     for key, text in figures.items() if len(figures) > 2 else ():
-        others = matching({other: value for other, value in read.items() if other != key}, cases, positives, negatives)
-        if 0 < len(values := values_of(key, others.matrices)) <= 3:
+        if 0 < len(values := implied_by_the_rest(key, read, cases, positives, negatives)) <= 3:
             instead = " or ".join(percent(value, 2) for value in values)
             hints.append(f"The other figures fit if the {in_sentence(key)} is {instead}, not {text}.")
     return hints

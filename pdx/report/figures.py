@@ -10,7 +10,7 @@ import pandas as pd
 from pdx.arrays import Array
 from pdx.report import plots
 from pdx.report.blocks import Figure, in_sentence, label
-from pdx.report.scores import by_setting, interval_of, lead_metric, setting_name
+from pdx.report.scores import by_setting, common_level, interval_of, lead_metric, setting_name
 from pdx.store.results import Results
 
 MOST_SERIES = 21
@@ -37,8 +37,7 @@ def test_scores(results: Results) -> Iterator[Figure]:
 
 def _scores(results: Results) -> Figure:
     metric, panels, baselines, kinds = lead_metric(results), {}, {}, set()
-    # Side by side, the panels must count the same thing.
-    level = "person" if all(entry["level"] == "person" for entry in results.entries) else "recording"
+    level = common_level(results)
     for entries in by_setting(results):
         rows = [results.rows_of("summary", entry, level).iloc[0] for entry in entries]
         title = setting_name(results, entries[0])

@@ -5,6 +5,7 @@ from typing import Any
 
 from pdx.errors import listing
 from pdx.models import MODELS, scikit
+from pdx.models.base import ROW_KEYS
 from pdx.report.blocks import counted
 from pdx.store.results import Results
 
@@ -15,7 +16,7 @@ _SCALES = {
     "none": "left unscaled",
 }
 _MOST_DETAILED = 8
-_UNSAID = {"name", "model", "published", "sweep", "scale", "select_by"}
+_UNSAID = {*ROW_KEYS, "model", "scale", "select_by"}
 
 
 def paragraph(results: Results) -> str:

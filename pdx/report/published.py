@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pdx.evaluation.printed import Percent
-from pdx.report.blocks import Table, amount, label, with_spread
+from pdx.report.blocks import COSTS, Table, amount, label, with_spread
 from pdx.store.results import Results
 
 TYPICAL_SHARE = 1 / 3
@@ -58,8 +58,8 @@ def conversion(paper: dict[str, Any]) -> str:
 def as_printed(results: Results, entry: dict[str, Any], key: str) -> str:
     if (value := figures_of(results, entry).get(key)) is None:
         return ""
-    if key in ("iterations", "gradients", "seconds"):
-        return amount(1000 * value if key == "seconds" else value)
+    if key in COSTS:
+        return amount(COSTS[key] * value)
     own_decimals = -int(Decimal(str(value)).normalize().as_tuple().exponent)
     return f"{value:.{max(paper_of(results)['decimals'], own_decimals)}f}"
 

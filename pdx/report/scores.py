@@ -10,6 +10,7 @@ import pandas as pd
 from pdx.evaluation.significance import permutation_p
 from pdx.report import published
 from pdx.report.blocks import (
+    COSTS,
     PRINTED,
     UNDEFINED,
     Table,
@@ -25,7 +26,6 @@ from pdx.report.blocks import (
 from pdx.store.results import Results
 
 Entry = dict[str, Any]
-_COSTS = {"iterations": 1, "gradients": 1, "seconds": 1000}
 BY_RECORDING = (
     "Split by recording: the same people are on both sides, so a model can recognise the voice instead of the "
     "disease. These figures do not say how it does on a new person."
@@ -51,6 +51,11 @@ def lead_metric(results: Results) -> str:
     return "accuracy" if results.summary[metric].isna().all() and results.summary["accuracy"].notna().any() else metric
 
 
+def common_level(results: Results) -> str:
+    """Side by side, all tables and splits must count the same thing."""
+    return "person" if all(entry["level"] == "person" for entry in results.entries) else "recording"
+
+
 def interval_of(summary: pd.Series, metric: str) -> tuple[float, float]:
     """The 95% interval where there is one, and otherwise the mean ± sd."""
     if np.isfinite(summary[f"{metric}_low"]):
@@ -62,8 +67,8 @@ def cell(results: Results, entry: Entry, column: str, level: str | None = None) 
     summary = results.rows_of("summary", entry, level).iloc[0]
     if summary["unscored"] == summary["repeats"]:
         return "diverged"
-    if column in _COSTS:
-        return amount(_COSTS[column] * results.rows_of("fits", entry)[column].median())
+    if column in COSTS:
+        return amount(COSTS[column] * results.rows_of("fits", entry)[column].median())
     if f"{column}_sd" not in summary:
         values = results.rows_of("fits", entry)[column]
         return with_spread(values.mean(), values.std())
@@ -87,7 +92,7 @@ def tables(results: Results) -> Iterator[Table]:
 def _of_setting(results: Results, entries: list[Entry]) -> Iterator[Table]:
     first, paper, columns = entries[0], published.paper_of(results), results.config["report"]["columns"]
     printed = list(dict.fromkeys(key for entry in entries for key in published.figures_of(results, entry)))
-    printed.sort(key=lambda key: (key not in _COSTS, columns.index(key) if key in columns else len(columns)))
+    printed.sort(key=lambda key: (key not in COSTS, columns.index(key) if key in columns else len(columns)))
     converted = [key for key in printed if published.measured_as(key, paper) != key]
     where = f"{first['data']}, {first['split']}"
 
@@ -101,7 +106,7 @@ def _of_setting(results: Results, entries: list[Entry]) -> Iterator[Table]:
         return Table(title, head, rows, notes)
 
     if converted:
-        keys = list(dict.fromkeys([*(key for key in columns if key in _COSTS), *printed]))
+        keys = list(dict.fromkeys([*(key for key in columns if key in COSTS), *printed]))
         yield table(f"In the paper's terms: {where}", keys, printed, first["level"], [published.conversion(paper)])
         columns, printed = [key for key in columns if key in converted or key not in keys], []
     for level in dict.fromkeys([first["level"], "recording"]):
@@ -138,7 +143,7 @@ def _notes(results: Results, entries: list[Entry], columns: list[str]) -> list[s
 
 def _across(results: Results, settings: list[list[Entry]]) -> Table:
     metric = lead_metric(results)
-    level = "person" if all(entry["level"] == "person" for entry in results.entries) else "recording"
+    level = common_level(results)
     rows = [
         [results.settings_of(entries[0])["name"], *(cell(results, entry, metric, level) for entry in entries)]
         for entries in zip(*settings, strict=True)

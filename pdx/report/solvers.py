@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pdx.models import ELM, NAMING
+from pdx.models.base import ROW_KEYS
 from pdx.report import plots
 from pdx.report.blocks import UNDEFINED, Figure, Table, amount, in_sentence, label
 from pdx.report.figures import MOST_SERIES, mean_band
@@ -25,7 +26,7 @@ def _text(value: Any) -> str:
 
 def parameters(results: Results) -> Table:
     rows = [row for row in results.config["models"] if row["model"] == "elm"]
-    own = {key for row in rows for key in row}.difference(ELM.keys_allowed(), ["name", "published", "sweep"])
+    own = {key for row in rows for key in row}.difference(ELM.keys_allowed(), ROW_KEYS)
     keys = [*(key for key in _SYMBOLS if key in own), *sorted(own - _SYMBOLS.keys()), "lambda", "bound"]
     cells = [[row["name"], *(_text(row.get(key, UNDEFINED)) for key in keys)] for row in rows]
     note = "k is the iteration, and L is ‖A‖², the square of the spectral norm."
@@ -178,7 +179,7 @@ def sweep_figures(results: Results) -> Iterator[Figure]:
         panels = {y: lines for y, lines in panels.items() if any(np.isfinite(band[1]).any() for band in lines.values())}
         if not panels:
             continue
-        data = {"panels": dict(panels), "ticks": list(ticks), "x": _SYMBOLS.get(key, key).removesuffix("(k)")}
+        data = {"panels": panels, "ticks": list(ticks), "x": _SYMBOLS.get(key, key).removesuffix("(k)")}
         caption = f"{name}: sensitivity to {key}, mean ± sd. A missing point diverged, or did not always reach the gap."
         yield Figure(f"sweep_{number}", caption, plots.sweep, data)
 

@@ -13,7 +13,6 @@ import pandas as pd
 from pdx import memory
 from pdx.config import Config, paths, reading
 from pdx.data import Dataset
-from pdx.evaluation.splits import majority_label
 from pdx.report import folder as report
 from pdx.report.features import statistics
 from pdx.runner import cluster, local, plan, provenance, work
@@ -21,6 +20,7 @@ from pdx.runner.tally import Tally
 from pdx.store import sheets
 from pdx.store.results import Results, write_manifest
 from pdx.store.workspace import Workspace, claim
+from pdx.voting import majority_label
 
 Progress = Callable[[int, int], None]
 """Takes the models trained so far, and the number to train."""

@@ -12,10 +12,10 @@ import pandas as pd
 from pdx.arrays import Array
 from pdx.evaluation.bootstrap import Bootstrap, interval, widening
 from pdx.evaluation.metrics import PAIRED, Cases, decide, measure, ratio
-from pdx.evaluation.splits import majority_label
 from pdx.randomness import stream
 from pdx.runner.plan import Entry
 from pdx.runner.work import CURVE_COLUMNS, TRACE_COLUMNS
+from pdx.voting import majority_label
 
 _FIT_COLUMNS = ["train_accuracy", "optimistic_accuracy", "iterations", "gradients"]
 

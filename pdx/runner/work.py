@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from pdx import plugins
 from pdx.arrays import Array
-from pdx.evaluation.metrics import decide, one_against_rest
+from pdx.evaluation.metrics import decide, signs
 from pdx.models.base import Fit, Sample
 from pdx.models.elm import ELM
 from pdx.models.network import Network, chunks
@@ -95,8 +95,7 @@ def _along_path(model: ELM, fit: Fit, sample: Sample) -> Array:
     totals = np.zeros((2, steps))
     for rows in chunks(len(sample), steps * outputs):
         scores = every_step.scores(fit.prepare(sample.X[rows])).reshape(-1, steps, outputs)
-        sign = np.where(one_against_rest(sample.y[rows], sample.classes), 1, -1)[:, None]
-        margin = model.loss_slope * sign * scores
+        margin = model.loss_slope * signs(sample.y[rows], sample.classes)[:, None] * scores
         totals[0] += (decide(scores) == sample.y[rows, None]).sum(axis=0)
         totals[1] += (np.log1p(np.exp(-np.abs(margin))) - np.minimum(margin, 0)).sum(axis=(0, 2)) / outputs
     return totals / len(sample)

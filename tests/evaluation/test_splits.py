@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pdx.errors import InputError
-from pdx.evaluation.splits import SPLITS, TRAIN_ONLY, Split, majority_label, shuffle_between
+from pdx.evaluation.splits import SPLITS, TRAIN_ONLY, Split, shuffle_between
 from pdx.randomness import stream
 from pdx.spec import located
+from pdx.voting import majority_label
 
 CLASSES = ("a", "b", "c")
 people = st.lists(st.tuples(st.integers(0, 2), st.integers(1, 30)), min_size=5, max_size=40)
