@@ -69,7 +69,7 @@ def build(
         flat = list(islice(rows.flatten(raw.get("models"), defaults), MOST_ROWS + 1))
         locate = partial(paths.absolute, folder=folder)
         raw["models"] = [_build_row(paths.in_model(row, locate), defaults) for row in _swept(flat, for_rows)]
-        if any(isinstance(value, list) for value in for_rows.values()):
+        if any(row.sweep and for_rows.keys() & row.sweep.values.keys() for row in raw["models"]):
             # Claims and curves name rows, which a sweep renames.
             raw |= {"claims": []}
             _assign(raw, "report.curves", [])

@@ -85,11 +85,6 @@ class Roles:
             people = read_people(self.table, self.subject, self.spec.subject_pattern)
             if self.subject:
                 self._check_people(people, self.subject)
-            elif self.spec.subject is None:
-                self.notes.append(
-                    "No --subject is given and no column looks like a person, so every row counts as another "
-                    "person. If some people gave several rows, the scores are too good."
-                )
             return people
         return People.independent(len(self.table))
 
@@ -126,6 +121,7 @@ class Roles:
             )
 
     def _leave_out_identifiers(self, columns: list[Column]) -> None:
+        problems_before = len(self.problems)
         for column in columns:
             if column in self._kept:
                 continue
@@ -140,6 +136,11 @@ class Roles:
             if identifier and self.spec.subject is None:
                 with self._collecting():
                     self._check_not_a_person(column, identifier)
+        if self.spec.subject is None and len(self.problems) == problems_before:
+            self.notes.append(
+                "No --subject is given and no column looks like a person, so every row counts as another "
+                "person. If some people gave several rows, the scores are too good."
+            )
 
     def _check_not_a_person(self, column: Column, identifier: leaks.Identifier) -> None:
         known = column.values[~np.isnan(column.values)]

@@ -63,6 +63,10 @@ def test_a_changed_config_is_marked():
     assert (len(changed.models), changed.claims) == (21, [])
 
 
+def test_a_list_that_is_no_sweep_keeps_the_claims():
+    assert config.load("solvers", {"gaps": [0.5, 0.1]}).claims == config.load("solvers").claims != []
+
+
 def test_notices_reach_the_table_files(run):
     results = run(models=[{"model": "elm", "nodes": 5, "solver": "fista", "tau": "1.1/L", "iterations": 3}])
     for name in ("table.md", "table.tex"):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pdx.data import load, load_new
+from pdx.data import load, load_new, survey
 from pdx.errors import InputError
 
 PERSON = np.random.default_rng(0).permutation(np.repeat(np.arange(40), 3))
@@ -20,6 +20,7 @@ def test_a_numeric_id_is_found_in_shuffled_rows(columns, name, ids):
     cells = {"a": NOISE, name: ids, "y": with_cell(Y, 1 - Y[0])}
     with pytest.raises(InputError, match=f"--subject {name}"):
         load(columns(cells))
+    assert not any("no column looks like a person" in note for note in survey(columns(cells)).notes)
     assert [feature.name for feature in load(columns(cells, subject="none")).features] == ["a"]
 
 
