@@ -4,10 +4,12 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import wraps
 from glob import glob
 from io import TextIOWrapper
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.main import get_group
@@ -22,6 +24,13 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 _OWN_DATA = "Commands for your own recordings and tables"
 _EXPERIMENTS = "Commands for papers and experiments"
+_WORKERS_IMPORT = {
+    "evaluate": ["pdx.api", "sklearn.svm", "sklearn.tree", "pdx.render.canvas"],
+    "run": ["pdx.api", "pdx.render.canvas"],
+}
+"""The commands that last long enough to need every core, if only for their figures."""
+_owns_process = False
+"""False where another program calls `app`, whose process is not ours to tune."""
 
 app = typer.Typer(
     cls=CommandsByTopic,
@@ -34,6 +43,8 @@ app = typer.Typer(
 
 
 def main() -> None:
+    global _owns_process
+    _owns_process = True
     atexit.register(gc.freeze)  # or Python searches the libraries for garbage as it ends, which delays the prompt
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no λ
@@ -96,13 +107,28 @@ def _file_problem(error: OSError) -> str:
     return f"{place}{error.strerror or error}. {remedy}"
 
 
+@contextmanager
+def _head_start(name: str, arguments: dict[str, Any]) -> Iterator[None]:
+    """Importing takes seconds, so the workers do it at the same time as this process."""
+    if not _owns_process or name not in _WORKERS_IMPORT or arguments["scheduler"]:
+        yield
+        return
+    from pdx.engine import local, workers
+
+    jobs = arguments["jobs"] or local.cores()
+    with workers.head_start(jobs - 1, _WORKERS_IMPORT[name]):
+        workers.import_for_good(["pdx.api"])
+        yield
+
+
 def _add(topic: str, name: str, command: Command, examples: list[str], *, resumes: bool = False) -> None:
     """Register a command. Whatever a user can cause or mend gets one message and no traceback."""
 
     @wraps(command)
     def guarded(**arguments: object) -> None:
         try:
-            command(**arguments)
+            with _head_start(name, arguments):
+                command(**arguments)
         except InputError as error:
             _stop(f"Error: {error}")
         except BrokenPipeError:

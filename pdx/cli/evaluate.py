@@ -11,9 +11,9 @@ from pdx.cli.options import COHORT, LABELLED_TABLE, table_options
 
 _MODELS_HELP = (
     "A model to train and score, or a FILE.pdx to score as it is. May be repeated. "
-    "Default: majority, tuned_logistic, svm, random_forest, elm, auto. "
+    "Default: majority, tuned_logistic, svm, extra_trees, elm, auto. "
     "For a continuous label, the first two are mean and tuned_ridge. "
-    "Above 10,000 rows, bounded_svm and bounded_forest replace svm and random_forest."
+    "Above 10,000 rows, bounded_svm and bounded_forest replace svm and extra_trees."
 )
 _FOLDS_HELP = "Folds of the cross-validation. Default: 5."
 _PERMUTATIONS_HELP = "Shuffle the labels N times, for a p-value."

@@ -9,10 +9,10 @@ from pdx.config.loading import build
 from pdx.config.schema import Config
 from pdx.data.spec import name_of
 
-DEFAULT_MODELS = ("majority", "tuned_logistic", "svm", "random_forest", "elm", "auto")
-DEFAULT_REGRESSORS = ("mean", "tuned_ridge", "svm", "random_forest", "elm", "auto")
+DEFAULT_MODELS = ("majority", "tuned_logistic", "svm", "extra_trees", "elm", "auto")
+DEFAULT_REGRESSORS = ("mean", "tuned_ridge", "svm", "extra_trees", "elm", "auto")
 MOST_UNBOUNDED_ROWS = 10_000
-BOUNDED = {"svm": "bounded_svm", "random_forest": "bounded_forest"}
+BOUNDED = {"svm": "bounded_svm", "extra_trees": "bounded_forest"}
 """On a larger table, these take the place of the default models whose time grows faster than the rows."""
 _SHOWN = ("opening", "scores", "roc", "confusion", "calibration", "predicted", "effects", "tripod")
 _LONGEST_STEM = 80

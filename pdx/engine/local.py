@@ -1,30 +1,28 @@
 """Running calls on this machine's cores.
 
 This process starts on the calls at once. If they last, one thread starts a loky pool and passes calls to each worker
-that is ready. So a short run never waits for a worker to start, and a long one has every core.
+that is ready. So a short run never waits for a worker to start, and a long one has every core. The command line starts
+the pool even earlier, with `workers.head_start`.
 """
 
-import atexit
 import faulthandler
 import math
 import os
-import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing import resource_tracker
 from pathlib import Path
 from pickle import PicklingError
-from threading import Event, Lock, Thread
+from threading import Event, Lock
 from typing import Any
 
 import loky
-import psutil
 
 from pdx.core import machine
+from pdx.engine.workers import own_pools
 
 Call = tuple[Any, ...]
 """The arguments of one call."""
@@ -33,21 +31,11 @@ Done = Callable[[int, Any], None]
 
 SECONDS_ALONE = 0.6
 """How long this process works before it starts any worker. It is about what starting one takes."""
-_IDLE_SECONDS = 60
-"""How long an idle worker stays, for the figures or for the next run."""
 _BYTES_PER_JOB = 400 * 2**20
 """Twice what a process takes for its libraries, since the other half of the memory is for the fits."""
 _THREADS_PER_JOB = 16
 _OPEN_FILES_PER_JOB = 16
 _POLL_SECONDS = 0.05
-_PARENT_POLL_SECONDS = 0.5
-_ONE_BLAS_THREAD = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-}
-_pool_was_started = Event()
 
 
 @dataclass(frozen=True)
@@ -108,6 +96,7 @@ class _CallQueue:
         self.seconds = seconds
         self.waiting = deque(range(len(calls)))
         self.unfinished = set(self.waiting)
+        self.pools = own_pools()
         self.cancelled = False
         self.drained = Event()  # set once no call is waiting
         self._done = done
@@ -162,7 +151,7 @@ def _on_a_thread(work: Callable[[_CallQueue, int], None], queue: _CallQueue, wor
 
 
 def _work_in_pool(queue: _CallQueue, workers: int) -> None:
-    if not _pool_was_started.is_set():
+    if not queue.pools.started:
         queue.drained.wait(SECONDS_ALONE)
     if queue.waiting:
         _work_until_broken(queue, workers)
@@ -182,7 +171,7 @@ def _work_through_crashes(queue: _CallQueue, workers: int) -> None:
 
 
 def _work_alone(queue: _CallQueue, position: int) -> None:
-    pool = _start_pool(1)
+    pool = queue.pools.get(1)
     began = math.inf
     try:
         pool.submit(_receive, queue.function, queue.calls[position]).result()  # the worker's start is not timed
@@ -190,35 +179,43 @@ def _work_alone(queue: _CallQueue, position: int) -> None:
         future = queue.send(position, pool)
         while not future.done():
             if queue.cancelled:
-                pool.shutdown(kill_workers=True)
+                queue.pools.stop()
                 return
             wait([future], _POLL_SECONDS)
         result = future.result()
     except loky.BrokenProcessPool:
         lasted = time.perf_counter() - began
         result = Hung(queue.seconds) if queue.seconds and lasted >= queue.seconds else None
-        pool.shutdown(kill_workers=True)
+        queue.pools.stop()
     queue.finish(position, result)
 
 
 def _work_until_broken(queue: _CallQueue, workers: int) -> None:
+    was_started = workers in queue.pools.started
+    _work_in_one_pool(queue, workers)
+    if was_started and workers not in queue.pools.started and queue.waiting:  # a worker may have died while idle
+        _work_in_one_pool(queue, workers)
+
+
+def _work_in_one_pool(queue: _CallQueue, workers: int) -> None:
     try:
-        pool = _start_pool(workers)
+        pool = queue.pools.get(workers)
         starting = {pool.submit(_receive, queue.function, queue.calls[0]) for _ in range(workers)}
     except Exception:  # where no process can be started, this one does all the work
+        queue.pools.stop()
         return
 
     try:
         _dispatch(queue, pool, starting)
     except (loky.BrokenProcessPool, PicklingError):
         # A worker was killed, perhaps for lack of memory, or a call cannot be sent. The caller sees to the rest.
-        pool.shutdown(kill_workers=True)
+        queue.pools.stop()
     except BaseException:
         queue.cancel()
         raise
     finally:
         if queue.cancelled:
-            pool.shutdown(kill_workers=True)
+            queue.pools.stop()
 
 
 def _dispatch(queue: _CallQueue, pool: Executor, starting: set[Future[Any]]) -> None:
@@ -246,22 +243,6 @@ def _dispatch(queue: _CallQueue, pool: Executor, starting: set[Future[Any]]) -> 
                 queue.finish(running.pop(future), result)
 
 
-def _start_pool(workers: int) -> loky.ProcessPoolExecutor:
-    # Ctrl-C reaches every process of the terminal, and a worker that is still starting would print a traceback.
-    # loky has no setting for that, but workers inherit the blocked signals of the thread that starts them.
-    if hasattr(signal, "pthread_sigmask"):
-        resource_tracker.ensure_running()  # loky would do this later, and it lifts the block
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    _pool_was_started.set()
-    return loky.get_reusable_executor(
-        workers,
-        timeout=_IDLE_SECONDS,
-        initializer=_prepare_worker,
-        initargs=(os.getpid(),),
-        env=_ONE_BLAS_THREAD,
-    )
-
-
 def _receive(function: Callable[..., Any], call: Call) -> None:
     """Does nothing, but receiving the arguments makes a worker import the modules that the calls need."""
 
@@ -274,17 +255,3 @@ def _call_or_exit(function: Callable[..., Any], call: Call, seconds: float) -> A
             return function(*call)
         finally:
             faulthandler.cancel_dump_traceback_later()
-
-
-def _prepare_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    atexit.register(os._exit, 0)  # or the parent would wait while the worker unloads its libraries
-    Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
-
-
-def _exit_with_parent(parent: int) -> None:
-    """A parent that was killed cannot stop its workers, and loky would let them go on."""
-    with suppress(psutil.NoSuchProcess):
-        while psutil.Process(parent).status() != psutil.STATUS_ZOMBIE:
-            time.sleep(_PARENT_POLL_SECONDS)
-    os._exit(1)

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from pdx.engine import cluster, local
+from pdx.engine.workers import Pools
 
 LOOPBACK = {"host": "127.0.0.1", "protocol": "tcp://", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
 
@@ -57,10 +58,10 @@ def test_an_error_is_not_taken_for_a_crash(fragile_square):
 
 
 def test_this_process_works_if_no_other_can_be_started(fragile_square, monkeypatch):
-    def refuse(workers):
+    def refuse(*_):
         raise OSError("no more processes")
 
-    monkeypatch.setattr(local, "_start_pool", refuse)
+    monkeypatch.setattr(Pools, "get", refuse)
     results = {}
     local.run_isolated(fragile_square, [(2,), (3,)], results.__setitem__, 2)
     assert results == {0: 4, 1: 9}

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from pdx.engine import local
+from pdx.engine.workers import Pools, own_pools
 
 
 def until(condition):
@@ -25,7 +26,7 @@ def until(condition):
 
 @pytest.fixture(autouse=True)
 def _no_pool_yet(monkeypatch):
-    monkeypatch.setattr(local, "_pool_was_started", threading.Event())
+    own_pools().stop()
     monkeypatch.setattr(local, "SECONDS_ALONE", 0)
 
 
@@ -62,11 +63,9 @@ def each_once(count):
 
 
 def test_short_work_starts_no_pool(monkeypatch):
-    pools = []
     monkeypatch.setattr(local, "SECONDS_ALONE", 60)
-    monkeypatch.setattr(local, "_start_pool", pools.append)
     assert results_of(abs, 50) == each_once(50)
-    assert not pools
+    assert not own_pools().started
 
 
 def test_long_work_is_shared_and_each_call_is_done_once(shared_with_a_worker):
@@ -137,12 +136,15 @@ def test_the_calls_of_a_worker_that_died_are_done_here(shared_with_a_worker):
     assert results_of(shared_with_a_worker(lambda _: os._exit(1)), 20) == each_once(20)
 
 
-def test_calls_that_cannot_be_sent_are_done_here():
+def test_calls_that_cannot_be_sent_are_done_here(monkeypatch):
     lock = threading.Lock()
+    asked = threading.Event()
+    get = Pools.get
+    monkeypatch.setattr(Pools, "get", lambda *arguments: asked.set() or get(*arguments))
 
     def function(number):
         with lock:
-            until(local._pool_was_started.is_set)
+            until(asked.is_set)
             time.sleep(0.02)
             return number
 
@@ -150,14 +152,17 @@ def test_calls_that_cannot_be_sent_are_done_here():
 
 
 def test_the_work_is_done_where_no_process_can_start(monkeypatch):
+    asked = threading.Event()
+
     def refuse(*_, **__):
+        asked.set()
         raise OSError("no semaphores")
 
     def function(number):
-        until(local._pool_was_started.is_set)
+        until(asked.is_set)
         return number
 
-    monkeypatch.setattr(loky, "get_reusable_executor", refuse)
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", refuse)
     assert results_of(function, 20) == each_once(20)
 
 

@@ -126,7 +126,7 @@ class Tree:
     def of(cls, fitted: Fitted) -> Self:
         state = fitted.tree_.__getstate__()  # of an object that only has the attributes, this gives those
         nodes = state["nodes"]
-        values = state["values"][:, 0]
+        values = state["values"].reshape(len(nodes), -1)
         return cls(nodes["left_child"], nodes["right_child"], nodes["feature"], nodes["threshold"], values)
 
     def leaves(self, X: Array) -> Array:
@@ -148,14 +148,19 @@ def check_links(is_leaf: Array, left: Array, right: Array) -> None:
         raise ValueError("a tree is damaged")
 
 
+def in_single_precision(X: Array) -> Array:
+    """As scikit-learn's trees read it. A number beyond that range becomes the nearest one within it."""
+    largest = np.finfo(np.float32).max
+    return np.clip(X, -largest, largest).astype(np.float32)
+
+
 @stored("forest", state=["trees"])
 @dataclass(frozen=True)
 class Forest:
     trees: tuple[Tree, ...]
 
     def scores(self, X: Array) -> Array:
-        with np.errstate(over="ignore"):
-            X = X.astype(np.float32)  # as the trees were grown
+        X = in_single_precision(X)
         total = np.zeros((len(X), self.trees[0].values.shape[1]))
         for tree in self.trees:
             total += tree.values[tree.leaves(X)]

@@ -18,6 +18,7 @@ import numpy as np
 from pdx.core.arrays import Array
 from pdx.errors import InputError, listing
 from pdx.models.sklearn.arrays import as_arrays, check_links
+from pdx.models.sklearn.extra_trees import GrownTrees
 from pdx.models.sklearn.model import FittedClassifier, FittedRegressor
 from pdx.models.sklearn.parts import is_splitter
 from pdx.models.stored import stored
@@ -128,6 +129,8 @@ def storable(learner: Learner, X: Array) -> Learner:
     """The learner, with any scikit-learn estimator in the form that a model file holds. It was trained on X."""
     if isinstance(learner, InLabelUnits):
         return InLabelUnits(storable(learner.learner, X), learner.scale)
+    if isinstance(learner, GrownTrees):
+        return learner.as_arrays()
     if not isinstance(learner, FittedClassifier | FittedRegressor):
         return learner
     estimator = getattr(learner.estimator, "best_estimator_", learner.estimator)

@@ -1,0 +1,68 @@
+"""Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), which grow far quicker than a random forest.
+
+Classes too are learnt by regression trees, on ±1. The squared error then ranks splits as the Gini index does, and
+scikit-learn need not examine the labels again for every tree.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from pdx.core.arrays import Array
+from pdx.models.base import Model, register
+from pdx.models.fit import Learnt
+from pdx.models.sample import Sample
+from pdx.models.sklearn.arrays import Forest, Tree, in_single_precision
+
+TREE_SETTINGS: dict[str, dict[str, Any]] = {
+    "classification": {"max_features": "sqrt"},
+    "regression": {"max_features": 1 / 3, "min_samples_leaf": 5},
+}
+
+
+@dataclass(frozen=True)
+class GrownTrees:
+    trees: list[Any]
+    """scikit-learn's, which score several times as quickly as the arrays of a model file."""
+
+    def scores(self, X: Array) -> Array:
+        X = in_single_precision(X)
+        total = sum(tree.predict(X, check_input=False) for tree in self.trees)
+        return np.reshape(total, (len(X), -1)) / len(self.trees)
+
+    def as_arrays(self) -> Forest:
+        trees = [Tree.of(tree) for tree in self.trees]
+        if self.trees[0].n_outputs_ > 1:  # a forest holds the classes' shares, and these trees hold means of ±1
+            trees = [replace(tree, values=(tree.values + 1) / 2) for tree in trees]
+        return Forest(tuple(trees))
+
+
+@register("extra_trees")
+class ExtraTrees(Model):
+    """scikit-learn's extremely randomised trees. Each split is the best of random cuts in the square root of the
+    number of features. For a continuous label it is a third of the features, and a leaf has at least five rows.
+    """
+
+    title = "a forest of scikit-learn's extremely randomised trees"
+    tasks = frozenset({"classification", "regression"})
+
+    trees: int = Field(100, ge=1, le=10_000)
+    """How many trees are averaged."""
+
+    def learn(self, sample: Sample, seed: int) -> Learnt:
+        from sklearn import config_context
+        from sklearn.tree import ExtraTreeRegressor
+
+        X = in_single_precision(sample.X)
+        targets = sample.target.encoded()
+        settings = TREE_SETTINGS[sample.target.task]
+        generator = np.random.RandomState(seed)
+        trees = []
+        # On a small table, checking the same input for each tree would take longer than growing it.
+        with config_context(skip_parameter_validation=True):
+            for _ in range(self.trees):
+                tree = ExtraTreeRegressor(**settings, random_state=generator)
+                trees.append(tree.fit(X, targets, check_input=False))
+        return Learnt(GrownTrees(trees))
