@@ -1,5 +1,6 @@
-"""Whole commands against the first release, which is taken from the repository's history."""
+"""Whole commands against release 0.2.0, which is taken from the repository's history, and against a script."""
 
+import compileall
 import io
 import os
 import subprocess
@@ -14,7 +15,7 @@ import pandas as pd
 
 from bench.harness import Ratio, race
 
-RELEASE = "39bf422"
+RELEASE = "c2290e0"
 ROOT = Path(__file__).parents[1]
 
 
@@ -24,6 +25,8 @@ def beside_the_release():
     archive = subprocess.run(["git", "archive", "--format=zip", RELEASE], cwd=ROOT, check=True, capture_output=True)
     with TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(Path(folder, "release"))
+        for code in (ROOT, Path(folder, "release")):  # as an installation does
+            compileall.compile_dir(code / "pdx", quiet=1)
         yield Path(folder)
 
 
@@ -43,7 +46,7 @@ def against_the_release(case, folder, *arguments, rounds=2):
     now = command(ROOT, folder, *arguments)
     release = command(folder / "release", folder, *arguments)
     times, _ = race(rounds, now=now, release=release)
-    return Ratio(case, times["now"], "pdx 0.1.0", times["release"])
+    return Ratio(case, times["now"], "pdx 0.2.0", times["release"])
 
 
 def write_table(path, people, recordings, features, *, covariates=False):
@@ -60,10 +63,24 @@ def write_table(path, people, recordings, features, *, covariates=False):
     return [path, "--label", "status", "--subject", "id"]
 
 
+def against_both(case, folder, table, repeats, *, dropped=()):
+    """The default `evaluate` against the release and the script, which is told how many repeats pdx makes."""
+    path, _, label, _, person = table
+    script = [sys.executable, ROOT / "bench" / "sklearn_script.py", path, label, person, str(repeats), *dropped]
+    times, _ = race(
+        1,
+        now=command(ROOT, folder, "evaluate", *table),
+        release=command(folder / "release", folder, "evaluate", *table),
+        script=lambda: subprocess.run(script, check=True, capture_output=True),
+    )
+    yield Ratio(case, times["now"], "pdx 0.2.0", times["release"])
+    yield Ratio(case, times["now"], "A scikit-learn script", times["script"])
+
+
 def default_evaluate():
     with beside_the_release() as folder:
         yield against_the_release("Default `evaluate`, Oxford", folder, "evaluate", "oxford")
-        table = write_table(folder / "small.csv", 80, 1, 45, covariates=True)
-        yield against_the_release("Default `evaluate`, 80 × 45 with covariates", folder, "evaluate", *table)
+        table = write_table(folder / "narrow.csv", 150, 6, 90)
+        yield from against_both("Default `evaluate`, 900 × 90", folder, table, 10)
         table = write_table(folder / "wide.csv", 250, 3, 750, covariates=True)
-        yield against_the_release("Default `evaluate`, 750 × 750 with covariates", folder, "evaluate", *table, rounds=1)
+        yield from against_both("Default `evaluate`, 750 × 750 with covariates", folder, table, 10, dropped=["age"])
