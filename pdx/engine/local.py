@@ -22,7 +22,7 @@ from typing import Any
 import loky
 
 from pdx.core import machine
-from pdx.engine.workers import own_pools
+from pdx.engine.workers import Pools, kept
 
 Call = tuple[Any, ...]
 """The arguments of one call."""
@@ -64,10 +64,11 @@ def run_all(function: Callable[..., Any], calls: Sequence[Call], done: Done, job
         done: Is given each result as it arrives, one at a time, but not always on the caller's thread.
         jobs: The most processes to use, counting this one.
     """
-    queue = _CallQueue(function, calls, done)
-    if jobs > 1 and len(calls) > 1:
-        with _on_a_thread(_work_in_pool, queue, workers=jobs - 1):
-            queue.work_here()
+    with kept() as pools:
+        queue = _CallQueue(function, calls, done, pools)
+        if jobs > 1 and len(calls) > 1:
+            with _on_a_thread(_work_in_pool, queue, workers=jobs - 1):
+                queue.work_here()
     queue.finish_the_rest()
 
 
@@ -79,9 +80,10 @@ def run_isolated(
     A call that kills its worker, and again when it runs alone, has the result None. One that lasts over `seconds`, and
     again when it runs alone, has a `Hung`. Where no worker can be started, the calls run here, without a limit.
     """
-    queue = _CallQueue(function, calls, done, seconds)
-    with _on_a_thread(_work_through_crashes, queue, workers=min(jobs, len(calls))):
-        pass
+    with kept() as pools:
+        queue = _CallQueue(function, calls, done, pools, seconds)
+        with _on_a_thread(_work_through_crashes, queue, workers=min(jobs, len(calls))):
+            pass
     queue.finish_the_rest()
 
 
@@ -89,14 +91,19 @@ class _CallQueue:
     """The calls, by position. This process and the pool both take those that are waiting."""
 
     def __init__(
-        self, function: Callable[..., Any], calls: Sequence[Call], done: Done, seconds: float | None = None
+        self,
+        function: Callable[..., Any],
+        calls: Sequence[Call],
+        done: Done,
+        pools: Pools,
+        seconds: float | None = None,
     ) -> None:
         self.function = function
         self.calls = calls
         self.seconds = seconds
         self.waiting = deque(range(len(calls)))
         self.unfinished = set(self.waiting)
-        self.pools = own_pools()
+        self.pools = pools
         self.cancelled = False
         self.drained = Event()  # set once no call is waiting
         self._done = done

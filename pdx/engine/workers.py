@@ -1,4 +1,4 @@
-"""Starting worker processes, and keeping them for the next piece of work."""
+"""Starting worker processes, and keeping them for as long as a run or a command lasts."""
 
 import atexit
 import gc
@@ -8,16 +8,16 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache
+from contextvars import ContextVar
 from importlib import import_module
 from multiprocessing import resource_tracker
-from threading import Thread, get_ident
+from threading import Thread
 
 import loky
 import psutil
 
 _IDLE_SECONDS = 60
-"""How long an idle worker stays, for the figures or for the next run."""
+"""How long an idle worker stays, for the next piece of work."""
 _PARENT_POLL_SECONDS = 0.5
 _ONE_BLAS_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -28,7 +28,7 @@ _ONE_BLAS_THREAD = {
 
 
 class Pools:
-    """One caller's pools, by their number of workers. loky reuses a pool only on the thread that started it."""
+    """Pools by their number of workers. loky itself would reuse one only on the thread that started it."""
 
     def __init__(self) -> None:
         self.started: dict[int, loky.ProcessPoolExecutor] = {}
@@ -56,33 +56,39 @@ class Pools:
             pool.shutdown(kill_workers=True)
 
 
-def own_pools() -> Pools:
-    """Those of this thread, so that a run that fails stops no other run's workers."""
-    return _pools_of(os.getpid(), get_ident())
+_kept: ContextVar[Pools] = ContextVar("pools")
 
 
-@cache
-def _pools_of(process: int, thread: int) -> Pools:
-    return Pools()
+@contextmanager
+def kept() -> Iterator[Pools]:
+    """The workers serve all the work in this block, and in any such block around it.
+
+    They end with the outermost one. By the next run, the user may have changed folder, or rewritten a module.
+    """
+    if pools := _kept.get(None):
+        yield pools
+        return
+    pools = Pools()
+    token = _kept.set(pools)
+    try:
+        yield pools
+    finally:
+        _kept.reset(token)
+        pools.stop()
 
 
 @contextmanager
 def head_start(workers: int, modules: Sequence[str]) -> Iterator[None]:
     """For a command that will need workers. They import these modules while this process imports its own."""
-    pools = own_pools()
 
-    def start() -> None:
-        pool = pools.get(workers)
+    def start(pools: Pools) -> None:
         for _ in range(workers):
-            pool.submit(import_for_good, modules)
+            pools.get(workers).submit(import_for_good, modules)
 
-    try:
-        if workers:
-            with ThreadPoolExecutor(max_workers=1) as thread:
-                thread.submit(start)  # if this fails, the run will find that it must do without workers
+    with kept() as pools:
+        with ThreadPoolExecutor(max_workers=1) as thread:
+            thread.submit(start, pools)  # if this fails, the run will find that it must do without workers
         yield
-    finally:
-        pools.stop()  # or a message about bad input would wait for the imports
 
 
 def import_for_good(modules: Sequence[str]) -> None:

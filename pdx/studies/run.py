@@ -10,7 +10,7 @@ from pdx.analyses.base import ANALYSES
 from pdx.config import Config, paths, yaml
 from pdx.core import machine
 from pdx.data import Frames
-from pdx.engine import local, provenance
+from pdx.engine import local, provenance, workers
 from pdx.engine.tasks import Progress, perform_all
 from pdx.errors import InputError, unknown
 from pdx.reports import pages
@@ -100,7 +100,7 @@ def run(
     # Saved work is reused only for the same inputs, and the same code, libraries and splits.
     work_key = sha256(manifest.model_dump_json(include={"versions", "entries"}).encode()).hexdigest()[:12]
     workspace = Workspace(out, inputs, work_key, overwrite=overwrite)
-    with claim(workspace):
+    with claim(workspace), workers.kept():
         perform_all(study.tasks, workspace, jobs=jobs, scheduler=scheduler, progress=progress or _no_progress)
         study.write_tables(workspace, manifest)
         (workspace.draft / "config.yaml").write_text(yaml.dump(saved_config), encoding="utf-8")

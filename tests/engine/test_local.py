@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from pdx.engine import local
-from pdx.engine.workers import Pools, own_pools
+from pdx.engine.workers import Pools, kept
 
 
 def until(condition):
@@ -25,8 +25,7 @@ def until(condition):
 
 
 @pytest.fixture(autouse=True)
-def _no_pool_yet(monkeypatch):
-    own_pools().stop()
+def _workers_start_at_once(monkeypatch):
     monkeypatch.setattr(local, "SECONDS_ALONE", 0)
 
 
@@ -64,8 +63,9 @@ def each_once(count):
 
 def test_short_work_starts_no_pool(monkeypatch):
     monkeypatch.setattr(local, "SECONDS_ALONE", 60)
-    assert results_of(abs, 50) == each_once(50)
-    assert not own_pools().started
+    with kept() as pools:
+        assert results_of(abs, 50) == each_once(50)
+        assert not pools.started
 
 
 def test_long_work_is_shared_and_each_call_is_done_once(shared_with_a_worker):
