@@ -169,6 +169,19 @@ def test_an_own_matrix_without_a_truth_is_scored_by_its_objective(system):
         recover(problem=problem, repeats=3)
 
 
+@pytest.mark.parametrize("unit", [1e-4, 1e4])
+def test_the_default_lambda_of_an_own_matrix_follows_its_units(system, unit):
+    A, b = system
+    results = recover(problem={"kind": "matrix", "A": unit * A, "b": unit * b})
+    assert_allclose(results.signals.recovered["fista"], lasso(A, b, 0.01 * np.abs(A.T @ b).max()), atol=1e-6)
+
+
+def test_an_own_matrix_has_no_default_lambda_for_a_ridge(system):
+    A, b = system
+    with pytest.raises(InputError, match="Give `lambda` as a number"):
+        recover(problem={"kind": "matrix", "A": A, "b": b, "penalty": "l2"})
+
+
 def test_another_operator_object_is_another_run(system):
     A, b = system
     folders = []

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from pdx.core import registry
 from pdx.core.arrays import Array
 from pdx.errors import InputError, listing, unknown
-from pdx.optim.posing import Given, InMemory
+from pdx.optim.posing import Given, InMemory, Lambda
 from pdx.optim.recovery import files, linear_maps
 from pdx.optim.recovery.base import Entries, Instance, LeastSquaresSpec, Order
 from pdx.optim.recovery.files import UNNAMED, NamedArrays, is_array_file, real_array
@@ -22,6 +22,8 @@ _USUAL_NAMES = {"A": ("A",), "b": ("b", "y"), "truth": ("truth", "x_true")}
 class OwnProblem(LeastSquaresSpec):
     """What the user's matrix and the user's operator share."""
 
+    lambda_: Lambda = Field("0.01*lambda_max", alias="lambda")
+    """The λ of every solver that sets none. The default follows the units of A and b, and is for `l1` alone."""
     b: Given = None
     """The measurements: a file, or the name of an array. Without any, they are made from `truth`."""
     truth: Given = None
