@@ -133,6 +133,8 @@ def validated(model: Settings, defaults: Settings, *, has_problem: bool = False)
             for_recipe = {key: value for key, value in model.items() if key not in common_keys}
             if model.get("model") == "covariates":
                 for_config.setdefault("inputs", "covariates")
+            if model.get("model") == "deep_elm" and any(model.get(key) for key in TARGET_KEYS):
+                for_recipe.setdefault("encoder_solver", "exact")  # a race needs the same last problem for all
             return ModelConfig.model_validate(for_config | {"recipe": _recipe(for_recipe)})
     except InputError as error:
         if not isinstance(error, UnknownName) or error.name not in defaults:

@@ -60,7 +60,7 @@ class DeepELM(ELM):
     encoder_lambda: float = Field(0.1, gt=0, le=1e100)
     """The λ of that penalty."""
     encoder_solver: Literal["same", "exact"] = "same"
-    """Train the autoencoders with `solver`, or exactly, which gives every scheme the same last problem."""
+    """Train the autoencoders with `solver`, or exactly, which is the default with `gaps` or `residuals`."""
 
     @classmethod
     def describe(cls, settings: Mapping[str, Any], task: Task) -> ModelFacts:

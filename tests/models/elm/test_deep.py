@@ -12,6 +12,7 @@ from sklearn.linear_model import Lasso, Ridge
 
 import pdx
 from pdx import models
+from pdx.config import build
 from pdx.core.spec import located
 from pdx.core.targets import Continuous
 from pdx.errors import InputError
@@ -125,3 +126,12 @@ def test_a_users_scheme_trains_every_layer_and_pays_for_it(tmp_path):
 def test_schemes_share_a_problem_only_on_exact_autoencoders(encoder_solver, problems):
     rows = [{"model": "deep_elm", "solver": name, "encoder_solver": encoder_solver} for name in ("fista", "tseng")]
     assert len({models.describe(row).problem_key for row in rows}) == problems
+
+
+@pytest.mark.parametrize(
+    ("keys", "problems"),
+    [({"gaps": [0.1]}, 1), ({"residuals": [0.1]}, 1), ({"gaps": [0.1], "encoder_solver": "same"}, 2), ({}, 2)],
+)
+def test_schemes_that_race_share_a_problem_by_default(keys, problems):
+    config = build({"name": "race", "data": "oxford", "models": [SMALL | keys | {"solver": ["fista", "tseng"]}]})
+    assert len({models.describe(model.resolved()).problem_key for model in config.models}) == problems
