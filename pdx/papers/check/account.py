@@ -35,7 +35,7 @@ def check_row(row: PrintedRow) -> tuple[bool, list[Block]]:
     blocks: list[Block] = []
     found = finding.solutions
     if found is None:
-        blocks.append(Text(f"As means over {row.design.folds} folds, the figures are {finding.verdict}."))
+        blocks.append(Text(f"As means over {row.design.folds} stratified folds, the figures are {finding.verdict}."))
     elif finding.verdict == UNDECIDED:
         raise SearchTooLargeError
     elif finding.verdict == INCONSISTENT:
