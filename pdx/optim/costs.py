@@ -18,6 +18,8 @@ TRACE_COLUMNS = {
 }
 """For each cost that schemes can be tuned and compared by, its column in a trace and in convergence.csv."""
 COSTS = tuple(TRACE_COLUMNS)
+USUAL_ITERATIONS = 1000
+"""The limit of a scheme that is given none."""
 
 LEAST_COST = 1e-9
 """Stands for a cost of zero, which has no logarithm."""

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 from pdx.core.arrays import Array, stream
 from pdx.core.spec import Spec
 from pdx.errors import InputError
+from pdx.optim.costs import USUAL_ITERATIONS
 from pdx.optim.inclusions.operator import OperatorProblem
 from pdx.optim.least_squares import as_least_squares
 from pdx.optim.problem import Problem
@@ -28,7 +29,7 @@ class SolverSettings(Spec):
 
     An inclusion has a start of its own, `given`, which is its default.
     """
-    iterations: int = Field(1000, ge=1, le=MOST_ITERATIONS)
+    iterations: int = Field(USUAL_ITERATIONS, ge=1, le=MOST_ITERATIONS)
     """Stop after this many iterations at the latest. With `products` or `gradients`, the default is that many."""
     products: int | None = Field(None, ge=1)
     """Stop once this many products with A or Aᵀ are spent."""

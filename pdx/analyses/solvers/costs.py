@@ -12,7 +12,7 @@ from pdx.analyses.pairing import Ranking, check_is_named, difference_over_folds,
 from pdx.analyses.solvers.problems import Race, by_problem, is_exact
 from pdx.errors import InputError
 from pdx.models.training.tuning import Tuning
-from pdx.optim.costs import LEAST_COST, TRACE_COLUMNS
+from pdx.optim.costs import LEAST_COST, TRACE_COLUMNS, USUAL_ITERATIONS
 from pdx.render.blocks import UNDEFINED, Block, Heading, Table, Text, amount, joined, p_value
 from pdx.statistics.significance import Difference
 from pdx.store.results import ModelResults, Results
@@ -90,14 +90,34 @@ class CostRatio:
         return None
 
     @property
+    def cut_short(self) -> ModelResults | None:
+        """One that the default limit stopped, in some fit, before it had spent what the other needed.
+
+        That limit is on iterations, which cost each scheme differently, so such a miss shows nothing.
+        """
+        for one, other in ((self.own, self.rival), (self.rival, self.own)):
+            if not _has_default_limit(one):
+                continue
+            is_missed = costs_to(one, self.target, self.cost).isna()
+            is_at_limit = self._spent(one, "iterations") == USUAL_ITERATIONS
+            spent_less = self._spent(one) < costs_to(other, self.target, self.cost)
+            if (is_missed & is_at_limit & spent_less).any():
+                return one
+        return None
+
+    @property
     def outright_loser(self) -> ModelResults | None:
         """The one that never reaches the target, where the other usually does."""
+        if self.cut_short:
+            return None
         for loser, winner in ((self.own, self.rival), (self.rival, self.own)):
             if share_reached(loser, self.target) == 0 and share_reached(winner, self.target) > 0.5:
                 return loser
         return None
 
     def log_ratio(self, comparisons: int) -> Difference:
+        if self.cut_short:
+            return Difference(np.nan, np.nan, np.nan, np.nan)
         own = costs_to(self.own, self.target, self.cost)
         rival = costs_to(self.rival, self.target, self.cost)
         spending = pd.concat([own, rival, self._spent(self.own), self._spent(self.rival)], axis="columns")
@@ -105,10 +125,10 @@ class CostRatio:
         ratios = own.fillna(charge).clip(lower=LEAST_COST) / rival.fillna(charge).clip(lower=LEAST_COST)
         return difference_over_folds(self.own, np.log(ratios), comparisons)
 
-    def _spent(self, model: ModelResults) -> pd.Series:
+    def _spent(self, model: ModelResults, cost: str | None = None) -> pd.Series:
         """By each fit in all. Format 1 does not say."""
         fits = fits_at(model, self.target)
-        return fits.get(f"last_{TRACE_COLUMNS[self.cost]}", pd.Series(np.nan, fits.index))
+        return fits.get(f"last_{TRACE_COLUMNS[cost or self.cost]}", pd.Series(np.nan, fits.index))
 
     def misses(self) -> list[str]:
         """A phrase for each of the two that misses the target in some fit."""
@@ -117,6 +137,8 @@ class CostRatio:
             costs = costs_to(one, self.target, self.cost)
             if costs.isna().any():
                 phrases.append(f"{one.name} misses it in {costs.isna().sum()} of {len(costs)}")
+        if self.cut_short:
+            phrases.append(f"the default limit stopped {self.cut_short.name} too soon, so set a budget of `products`")
         return phrases
 
     def outright_in_words(self, loser: ModelResults) -> str:
@@ -136,6 +158,12 @@ class CostRatio:
             text += f" in {shown.text(spent)} {unit}"
         reached = f"in {costs.count()} of {len(costs)} fits"
         return f"{text}, and {winner.name} does {reached}, with a median of {shown.text(needed)} {unit}"
+
+
+def _has_default_limit(model: ModelResults) -> bool:
+    settings = model.config.settings
+    has_budget = settings.get("products") or settings.get("gradients")
+    return settings.get("iterations") == USUAL_ITERATIONS and not has_budget
 
 
 def ratio_text(log_ratio: Difference) -> str:
@@ -210,6 +238,8 @@ def _ratio_cells(ratio: CostRatio, comparisons: int) -> list[str]:
         return ["reference", ""]
     if not ratio.is_reached or ratio.spends_none:
         return [UNDEFINED, ""]
+    if ratio.cut_short:
+        return ["needs a budget of products", ""]
     if ratio.outright_loser is not None:
         return ["loses" if ratio.outright_loser is ratio.own else "wins", ""]
     log_ratio = ratio.log_ratio(comparisons)

@@ -163,3 +163,20 @@ def test_a_recovery_problem_is_tuned_and_compared_by_cost(race, cli):
     paired = stats.ttest_rel(np.log(own.rows("fits")["products"]), np.log(rival.rows("fits")["products"]))
     assert CostRatio(own, rival, 1e-3, "products").log_ratio(1).p == pytest.approx(paired.pvalue)
     assert cli("compare", "problem", race.folder, "--metric", "products").said.count("Products to a gap") == 2
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [({}, "not shown"), ({"products": 4000}, "contradicted")])
+def test_the_default_limit_makes_no_cheaper_scheme_lose(limit, verdict):
+    # On ½(w − 1)², Tseng's method needs about 760 iterations of four products, and the other 1,150 of two.
+    solvers = [{"solver": "tseng", "tau": 0.00302}, {"solver": "forward_backward", "tau": 0.002}]
+    config = {
+        "problem": {"kind": "matrix", "A": np.eye(2), "b": np.ones(2), "lambda": 0, "noise": 0.01},
+        "repeats": 2,
+        "defaults": {"residuals": [0.1], **limit},
+        "solvers": solvers,
+        "claims": [claim("tseng", "forward_backward")],
+        "report": {"hide": ["profiles", "recovered", "quality"]},
+    }
+    (judged,) = judgements(pdx.run(config, "problem", jobs=1))
+    assert judged.verdict == verdict
+    assert ("the default limit stopped forward_backward" in judged.evidence) == (not limit)
