@@ -4,7 +4,7 @@ F is the gradient of the loss, and the resolvent is the proximal map of the pena
 P_C J_τ is the exact resolvent of both together.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import prod
@@ -35,6 +35,8 @@ def batch_size(weights: int) -> int:
 @dataclass
 class LeastSquares(Problem):
     """One problem, or a batch of them along a leading axis. It needs b only through Aᵀb and ‖b‖."""
+
+    has_objective = True
 
     operator: Gram | LinearMap
     """A"""
@@ -162,7 +164,17 @@ class LeastSquares(Problem):
     def residual_of_step(self, w: Array, stepped: Array, tau: float) -> Array:
         """The KKT residual, where the gradient step `stepped` = w − τF(w) is already known."""
         scale = np.linalg.norm(self.moment) or 1
-        return self.step_length(w, stepped, tau) / (tau * scale)
+        # One name for all three stages frees each large stack of iterates as soon as the next is made.
+        stepped = self.resolvent(stepped, tau)
+        stepped = self.nearest_feasible(stepped)
+        return np.linalg.norm(w - stepped, axis=-1) / (tau * scale)
+
+    def notices(self, weights: Array, proximal_steps: int) -> Iterator[str]:
+        if self.constraint and self.constraint.excludes(weights):
+            yield "the final weights lie outside the constraint set"
+
+    def scores(self, w: Array) -> dict[str, float]:
+        return {"objective": float(self.objective(w)), "distance_from_c": self.distance_from_c(w)}
 
     def offered(self) -> dict[str, object]:
         losses = _CountedLosses(self)

@@ -1,6 +1,6 @@
 """The least value of a least-squares problem, how far it can be trusted, and the gap that is measured from it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import islice
@@ -9,12 +9,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pdx.core.arrays import Array
+from pdx.optim.conditions import C3, CONSISTENT, NEEDS
 from pdx.optim.driver.outputs import Outputs
 from pdx.optim.driver.trace import Gauge
 from pdx.optim.exact import solver
 from pdx.optim.least_squares import LeastSquares, as_least_squares
 from pdx.optim.operators import Gram, LinearMap
 from pdx.optim.penalties import L1, L2, L1Ball
+from pdx.optim.problem import Problem
 from pdx.optim.schedules import Schedule
 from pdx.optim.schemes.splitting import fista_restart
 from pdx.optim.solution import OptimumKind, Status
@@ -55,17 +57,22 @@ def optimum_of(problem: LeastSquares, accuracy: float = FINEST_ACCURACY) -> Opti
     return optima[key]
 
 
+def broken_at_optimum(stated: Sequence[str], problem: Problem) -> Iterator[str]:
+    """Those of a scheme's conditions that only a minimiser can decide. Other kinds of problem have none."""
+    if not isinstance(problem, LeastSquares):
+        return
+    if CONSISTENT in stated and optimum_of(problem).objective > _LEAST_SCALE * float(problem.energy):
+        yield NEEDS[CONSISTENT]
+    if C3 in stated and constraint_is_active(problem):
+        yield C3
+
+
 def constraint_is_active(problem: LeastSquares) -> bool:
     """Whether the minimiser without the constraint lies outside it."""
     if problem.constraint is None:
         return False
     unconstrained = optimum_of(replace(problem, constraint=None)).weights
     return not problem.constraint.size(unconstrained)[0] <= problem.constraint.bound
-
-
-def is_consistent(problem: LeastSquares) -> bool:
-    """Whether some w in C has Aw = b."""
-    return optimum_of(problem).objective <= _LEAST_SCALE * float(problem.energy)
 
 
 class Gap(Gauge):

@@ -1,13 +1,14 @@
 """The problem that every scheme solves: find w in a set C with 0 ∈ F(w) + G(w)."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
 from pdx.core.arrays import Array
+from pdx.errors import InputError
 from pdx.optim.schedules import Scalar, Schedule
 
 PRODUCTS_PER_GRADIENT = 2
@@ -35,11 +36,13 @@ class Counts:
 
 @dataclass
 class Problem(ABC):
-    """A kind of problem gives `size`, `L`, `F` and `resolvent`, and may have a `constraint`. The rest follows.
+    """A kind of problem gives the abstract methods, and may have a `constraint`.
 
     Weights lie along the last axis. `resolvent` and the constraint must also take a stack of iterates.
     """
 
+    has_objective: ClassVar[bool] = False
+    how_it_diverges: ClassVar[str] = "diverged"
     most_growth: ClassVar[float] = 2
     """A final merit this many times the starting one is divergence too, only slower."""
 
@@ -96,27 +99,37 @@ class Problem(ABC):
     def nearest_feasible(self, v: Array) -> Array:
         return v if self.constraint is None else self.constraint.project(v)
 
+    @abstractmethod
     def residual(self, w: Array) -> Array:
-        """The length of a projected forward-backward step, over its step size. It is zero at a fixed point."""
-        tau = 1 / self.L
-        return self.step_length(w, w - tau * np.apply_along_axis(self.F, -1, w), tau) / tau
-
-    def step_length(self, w: Array, stepped: Array, tau: Scalar) -> Array:
-        """‖w − P_C J_τ(stepped)‖, where `stepped` is the forward step w − τF(w)."""
-        # One name for all three stages frees each large stack of iterates as soon as the next is made.
-        stepped = self.resolvent(stepped, tau)
-        stepped = self.nearest_feasible(stepped)
-        return np.linalg.norm(w - stepped, axis=-1)
+        """The length of a forward-backward step over its step size. It is zero just at a solution."""
 
     def merit(self, w: Array) -> Array:
         """A number that is never negative, and whose growth shows that a run diverges."""
         return self.residual(w)
 
+    @abstractmethod
     def merit_at_zero(self) -> float:
-        return float(self.merit(np.zeros(self.size)))
+        """Growth is measured from this, where the start has less."""
 
     def distance_from_c(self, w: Array) -> float:
         return float(np.linalg.norm(w - self.nearest_feasible(w)))
+
+    # What a solver and a study ask, before and after a solve.
+
+    def given_start(self) -> Array:
+        raise InputError("`start: given` is for inclusions. Use zeros, ones, random or adjoint")
+
+    def lacks(self, need: str) -> bool:
+        """Whether it was shown, when it was posed, to fail one of the `conditions.NEEDS`."""
+        return False
+
+    @abstractmethod
+    def notices(self, weights: Array, proximal_steps: int) -> Iterator[str]:
+        """What the user should know of a solve that ended at these `weights`."""
+
+    def scores(self, w: Array) -> dict[str, float]:
+        """The metrics that depend on a solver's own penalty and constraint."""
+        return {}
 
     # How problems go together.
 

@@ -9,7 +9,6 @@ from pdx.core.arrays import Array, stream
 from pdx.core.spec import Spec
 from pdx.errors import InputError
 from pdx.optim.costs import USUAL_ITERATIONS
-from pdx.optim.inclusions.operator import OperatorProblem
 from pdx.optim.least_squares import as_least_squares
 from pdx.optim.problem import Problem
 from pdx.optim.solver import Solver
@@ -73,9 +72,7 @@ class SolverSettings(Spec):
             case "random":
                 return stream(seed, "start").standard_normal(size) / np.sqrt(size)
             case "given":
-                if not isinstance(problem, OperatorProblem):
-                    raise InputError("`start: given` is for inclusions. Use zeros, ones, random or adjoint")
-                return problem.start
+                return problem.given_start()
             case "adjoint":
                 return as_least_squares(problem, "`start: adjoint`", "Use zeros, ones or random").moment.copy()
         if observed is None:

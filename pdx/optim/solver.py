@@ -13,9 +13,8 @@ from pdx.optim.driver.outputs import Outputs, by_fit
 from pdx.optim.driver.stopping import Stop
 from pdx.optim.driver.trace import Distance, Gauge, as_columns
 from pdx.optim.exact import solver
-from pdx.optim.inclusions.operator import OperatorProblem
-from pdx.optim.least_squares import LeastSquares, as_least_squares, batch_size
-from pdx.optim.optimum import Gap, constraint_is_active, is_consistent
+from pdx.optim.least_squares import as_least_squares, batch_size
+from pdx.optim.optimum import Gap, broken_at_optimum
 from pdx.optim.penalties import NormBall, Penalty
 from pdx.optim.problem import PRODUCTS_PER_GRADIENT, Job, Problem
 from pdx.optim.schemes import SCHEMES, SchemeParameters, arguments_for
@@ -77,7 +76,7 @@ class Solver:
                 solution for fit in by_fit(jobs) for solution in _solve_exactly(fit, error if targets else None)
             ]
         else:
-            has_objective = all(isinstance(job.problem, LeastSquares) for job in jobs)
+            has_objective = all(job.problem.has_objective for job in jobs)
             without_targets = Gap if has_objective else Gauge
             stop = Stop(
                 iterations=self.iterations,
@@ -99,8 +98,7 @@ class Solver:
     def _notices(self, problem: Problem, solution: Solution, traced: bool) -> Iterator[str]:
         yield from solution.notices
         if solution.status is Status.DIVERGED:
-            or_left = " or went where F is not finite" if isinstance(problem, OperatorProblem) else ""
-            yield f"the solver diverged{or_left}, so nothing was scored"
+            yield f"the solver {problem.how_it_diverges}, so nothing was scored"
         elif solution.status is Status.LIMIT and not traced:  # a trace shows for itself which targets were missed
             yield "the solver reached its limit before its stopping rule was met"
         elif solution.status is Status.RETURNED:
@@ -108,10 +106,7 @@ class Solver:
 
         if solution.optimum == "reference" and solution.trace and solution.trace["gap"].min() < 0:
             yield "the scheme went below the reference optimum, so the true gaps are larger than those shown"
-        if isinstance(problem, LeastSquares) and problem.constraint and problem.constraint.excludes(solution.weights):
-            yield "the final weights lie outside the constraint set"
-        if isinstance(problem, OperatorProblem) and problem.given_resolvent and not solution.proximal_steps:
-            yield "the scheme never calls `problem.prox`, so it ignores G"
+        yield from problem.notices(solution.weights, solution.proximal_steps)
         if self.name != EXACT:
             for condition in self._broken_conditions(problem, solution.iterations):
                 yield f"breaks the convergence condition {condition}"
@@ -121,16 +116,9 @@ class Solver:
         arguments = arguments_for(self.name, self.parameters, problem.L)
         yield from conditions.broken(stated, arguments, problem.L, iterations)
         for need, words in conditions.NEEDS.items():
-            if need in stated and _lacks(problem, need):
+            if need in stated and problem.lacks(need):
                 yield words
-        if conditions.C3 in stated and isinstance(problem, LeastSquares) and constraint_is_active(problem):
-            yield conditions.C3
-
-
-def _lacks(problem: Problem, need: str) -> bool:
-    if isinstance(problem, LeastSquares):
-        return need == conditions.CONSISTENT and not is_consistent(problem)
-    return isinstance(problem, OperatorProblem) and need in problem.lacking
+        yield from broken_at_optimum(stated, problem)
 
 
 def _solve_exactly(jobs: Sequence[Job], error: Error | None) -> list[Solution]:

@@ -1,6 +1,6 @@
 """Schemes run through the driver on an inclusion that is no least squares, and has a known solution."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +10,9 @@ from pdx.errors import InputError
 from pdx.optim.driver import loop
 from pdx.optim.driver.stopping import Stop
 from pdx.optim.driver.trace import Gauge
-from pdx.optim.problem import Job, Problem
+from pdx.optim.inclusions.operator import OperatorProblem
+from pdx.optim.inclusions.sets import Box
+from pdx.optim.problem import Job
 from pdx.optim.schemes import SCHEMES
 from pdx.optim.solution import Status
 from pdx.optim.solver import Solver
@@ -21,31 +23,16 @@ F_AT_SOLUTION = np.array([-1, 3, -0.5, -1])
 """With G = ∂‖w‖₁ on w ≥ 0, F must be −1 where w is positive, and at least −1 where it is zero."""
 
 
-class Orthant:
-    def project(self, v):
-        return np.maximum(v, 0)
-
-
-@dataclass
-class Rotating(Problem):
+def posed(pull):
     """F has a skew Jacobian, so it is no gradient. `pull` makes it strongly monotone near its one solution."""
 
-    pull: float
-    size = 4
+    def F(w):
+        return F_AT_SOLUTION + (w - SOLUTION) @ ROTATION.T + pull * np.tanh(w - SOLUTION)
 
-    @property
-    def L(self):
-        return 1 + self.pull
-
-    def F(self, w):
-        return F_AT_SOLUTION + ROTATION @ (w - SOLUTION) + self.pull * np.tanh(w - SOLUTION)
-
-    def resolvent(self, v, tau):
+    def resolvent(v, tau):
         return np.sign(v) * np.maximum(abs(v) - tau, 0)
 
-
-def posed(pull):
-    return Job(Rotating(pull, constraint=Orthant()), np.ones(4))
+    return Job(OperatorProblem(F, np.ones(4), 1 + pull, resolvent, constraint=Box(0)), np.ones(4))
 
 
 LACKING_A_STEP = ("ifb", "imfb", "subgradient_extragradient", "cq", "cq_adaptive")
@@ -61,15 +48,9 @@ def test_every_scheme_that_projects_finds_the_solution(name):
         assert_allclose(solution.weights, SOLUTION, atol=1e-9)
 
 
-@dataclass
-class Spinning(Rotating):
+def spinning():
     """G = 0 and there is no constraint, so a forward step leads away from the solution."""
-
-    def F(self, w):
-        return ROTATION @ (w - SOLUTION)
-
-    def resolvent(self, v, tau):
-        return v
+    return Job(OperatorProblem(lambda w: (w - SOLUTION) @ ROTATION.T, np.ones(4), 1), np.ones(4))
 
 
 @pytest.mark.parametrize(
@@ -77,7 +58,7 @@ class Spinning(Rotating):
     [("tseng", Status.CONVERGED), ("forward_reflected", Status.CONVERGED), ("forward_backward", Status.DIVERGED)],
 )
 def test_an_operator_that_is_only_monotone_needs_a_scheme_for_it(name, status):
-    [solution] = Solver(name, {}, 2000, tolerance=1e-10).solve([Job(Spinning(0), np.ones(4))])
+    [solution] = Solver(name, {}, 2000, tolerance=1e-10).solve([spinning()])
     assert solution.status is status
     assert_allclose(solution.weights, SOLUTION if status is Status.CONVERGED else np.nan, atol=1e-9)
 
@@ -88,7 +69,7 @@ class Known(Gauge):
 
 def test_the_trace_has_the_cost_of_each_residual_and_the_distance():
     stop = Stop(2000, targets=(1e-3, 1e-8), gauge=Known, history=2000)
-    [solution] = loop.solve("tseng", {}, [Job(Spinning(0), np.ones(4))], stop)
+    [solution] = loop.solve("tseng", {}, [spinning()], stop)
     # A rotation keeps lengths, so the residual ‖F(w)‖ is the distance from the solution.
     distances = np.linalg.norm(solution.path - SOLUTION, axis=1)
     trace = solution.trace

@@ -1,11 +1,12 @@
 """An inclusion that is known by its maps alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from pdx.core.arrays import Array
+from pdx.optim.conditions import CONSISTENT
 from pdx.optim.operators import LinearMap, Map
 from pdx.optim.problem import EXPLODED, PRODUCTS_PER_GRADIENT, CountedMatrix, Problem, StepMap
 from pdx.optim.schedules import Scalar, Schedule
@@ -46,6 +47,7 @@ class OperatorProblem(Problem):
     Each map takes one vector or a stack of them, and returns a new array.
     """
 
+    how_it_diverges = "diverged or went where F is not finite"
     most_growth = EXPLODED  # an iterate that circles inside C may end with a larger residual, and has not diverged
 
     operator: Map
@@ -57,7 +59,7 @@ class OperatorProblem(Problem):
     project_Q: Map | None = None
     loss: Callable[[Array], float] | None = None
     lacking: frozenset[str] = frozenset()
-    """Those of the `conditions.NEEDS` that F is shown to fail."""
+    """Those of the `conditions.NEEDS` that it is shown to fail."""
     is_L_estimated: bool = False
     _projected: bytes = field(default=b"", init=False)
     """The entries of the latest projection. Most schemes `project` what `prox` gave, which then costs nothing."""
@@ -154,6 +156,27 @@ class OperatorProblem(Problem):
     def merit_at_zero(self) -> float:
         """F need not be defined at zero, so this is only a floor for rounding."""
         return _ROUNDING * self.lipschitz * float(np.linalg.norm(self.start))
+
+    def given_start(self) -> Array:
+        return self.start
+
+    def lacks(self, need: str) -> bool:
+        return need in self.lacking
+
+    def notices(self, weights: Array, proximal_steps: int) -> Iterator[str]:
+        if self.given_resolvent and not proximal_steps:
+            yield "the scheme never calls `problem.prox`, so it ignores G"
+        if self.lacks(CONSISTENT):
+            yield "no w in C has Aw in Q, so a small residual does not mean that the split problem is solved"
+
+    # What a study asks of an instance, as it does of one of least squares.
+
+    def given_signals(self) -> tuple[Array | None, Array]:
+        """The known solution stands for the truth, and the start for what was observed."""
+        return self.solution, self.start
+
+    def recovered_signal(self, w: Array) -> Array:
+        return w
 
     def landmarks(self) -> list[Array]:
         """Arrays that tell this problem from another, which is known only by what it does."""

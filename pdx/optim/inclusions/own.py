@@ -13,6 +13,7 @@ from pydantic import model_validator
 from pdx.core import registry
 from pdx.core.arrays import Array
 from pdx.errors import InputError
+from pdx.optim.conditions import CONSISTENT
 from pdx.optim.inclusions import probing
 from pdx.optim.inclusions.base import InclusionSpec
 from pdx.optim.inclusions.operator import OperatorProblem
@@ -133,6 +134,8 @@ def _checked(given: Inclusion) -> OperatorProblem:
         jacobians += probing.near(F, further, problem.nearest_feasible)
         L = _lipschitz(None, jacobians)
     problem = replace(problem, lipschitz=L, is_L_estimated=given.L is None, lacking=probing.lacking(jacobians, L))
+    if probing.is_infeasible(problem):
+        problem.lacking |= {CONSISTENT}
     if given.solution is not None:
         problem.solution = _solution(given.solution, problem)
     return problem

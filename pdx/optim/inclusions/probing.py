@@ -1,13 +1,17 @@
-"""What F is not: monotone, cocoercive or a gradient. Its Jacobian can disprove each of these, and prove none."""
+"""What a problem is not: monotone, cocoercive, a gradient or feasible. Probes can disprove each, and prove none."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from pdx.core.arrays import Array, stream
 from pdx.optim.conditions import COCOERCIVE, CONVEX_GRADIENT, MONOTONE
+from pdx.optim.inclusions.operator import OperatorProblem
 from pdx.optim.operators import Map
+from pdx.optim.schedules import Schedule
+from pdx.optim.schemes.splitting import fista_restart
 
 _MOST_DIRECTIONS = 100
 _STEP = 1e-4
@@ -18,6 +22,12 @@ _MARGIN = 5
 """A fault must be this many times the error of the finite differences."""
 _SPREADS = (0, 0.01, 0.1, 0.3)
 """How far from the start F is probed, relative to the start's entries."""
+_FEASIBILITY_STEPS = 2000
+_STEPS_BETWEEN_CHECKS = 50
+_REACH = 1e6
+"""A split problem is infeasible if no feasible point lies within this many times the size of its iterates."""
+_NEAR_Q = 1e-5
+"""Below this share of ‖A‖‖w‖, a distance from Q may be rounding."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +89,34 @@ def further_on(F: Map, start: Array, backward: Callable[[Array, float], Array], 
             else:
                 tau /= 2
     return w
+
+
+def is_infeasible(problem: OperatorProblem) -> bool:
+    """Whether it has an A and a Q, and no w in C is shown to have Aw in Q.
+
+    FISTA minimises half the squared distance d of Aw from Q. That is convex, so no feasible point is nearer to an
+    iterate than about d² over its residual.
+    """
+    A = problem.A
+    project_Q = problem.project_Q
+    if A is None or project_Q is None:
+        return False
+
+    def excess(w: Array) -> Array:
+        image = A.forward(w)
+        return image - project_Q(image)
+
+    L = A.squared_norm()
+    nearest_miss = OperatorProblem(lambda w: A.adjoint(excess(w)), problem.start, L, constraint=problem.constraint)
+    iterates = fista_restart(nearest_miss, problem.start, tau=Schedule("1/L", L))
+    for w in islice(iterates, 0, _FEASIBILITY_STEPS, _STEPS_BETWEEN_CHECKS):
+        distance = np.linalg.norm(excess(w))
+        size = np.linalg.norm(w) + np.linalg.norm(problem.start) + distance / np.sqrt(L)
+        if distance <= _NEAR_Q * np.sqrt(L) * size:
+            return False
+        if distance**2 > _REACH * size * nearest_miss.residual(w):
+            return True
+    return False
 
 
 def _at(F: Map, point: Array, rng: np.random.RandomState) -> Jacobian | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, Protocol
 
+import numpy as np
 from pydantic import Field
 
 from pdx.core.arrays import Array, stream
@@ -74,6 +75,18 @@ class Instance:
     def landmarks(self) -> list[Array]:
         """Arrays that tell this instance from another. An operator object is known only by what it does."""
         return [values for values in (self.b, self.linear.adjoint(self.b), self.truth) if values is not None]
+
+    def given_signals(self) -> tuple[Array | None, Array]:
+        """The truth and what was observed, as a result folder holds them."""
+        truth = None if self.truth is None else self._as_saved(self.truth)
+        return truth, self._as_saved(self.observed)
+
+    def recovered_signal(self, w: Array) -> Array:
+        return self._as_saved(self.signal_of(w))
+
+    def _as_saved(self, signal: Array) -> Array:
+        """An image is large, and single precision holds far more than its own depth."""
+        return signal.astype(np.float32) if self.is_image else signal
 
     def signal_of(self, w: Array) -> Array:
         return self.basis.signal_of(w)

@@ -25,7 +25,7 @@ from pdx.store.manifest import Entry, ProblemFacts
 from pdx.store.results import Signals
 from pdx.studies.inputs import own_sources
 from pdx.studies.prepared import Prepared
-from pdx.studies.recovery.solves import AnyInstance, Setting, Solves, as_saved, instance_seed, solve_and_score, try_out
+from pdx.studies.recovery.solves import AnyInstance, Setting, Solves, instance_seed, solve_and_score, try_out
 from pdx.studies.recovery.tables import PlannedCase, write_tables
 
 USUAL_INSTANCES = 5
@@ -52,15 +52,16 @@ def prepare(config: Config) -> Prepared:
                 need = max(need, machine.require(_WORKING_VECTORS * first.size, what, "Use a smaller one"))
                 all_facts.append(_facts(config, case, first))
                 fingerprints.append(_fingerprint(config, case, first))
-                all_given.append(_given(first))
+                all_given.append(Signals(*first.given_signals(), recovered={}))
             try_out(config.models, case, first)
     config = _completed(config, all_facts, max(repeats))
 
     planned = []
     names = kinds.names_of(config.problem)
     for number, (case, name) in enumerate(zip(config.problem, names, strict=True)):
-        setting = Setting(case, config.seed, config.report, chosen_by(config.report, RECOVERY), sources)
-        tasks = list(_tasks(config, setting, number, repeats[number], all_facts[number].signals_kept))
+        facts = all_facts[number]
+        setting = Setting(case, facts.metrics, config.seed, config.report, chosen_by(config.report, RECOVERY), sources)
+        tasks = list(_tasks(config, setting, number, repeats[number], facts.signals_kept))
         entries = _entries(config, name, repeats[number], fingerprints[number])
         planned.append(PlannedCase(setting, entries, tasks, all_given[number]))
     return Prepared(
@@ -92,13 +93,6 @@ def _entries(config: Config, case_name: str, repeats: int, fingerprint: str) -> 
         )
         for index, model in enumerate(config.models)
     ]
-
-
-def _given(first: AnyInstance) -> Signals:
-    if isinstance(first, OperatorProblem):
-        return Signals(first.solution, first.start, recovered={})
-    truth = None if first.truth is None else as_saved(first, first.truth)
-    return Signals(truth, as_saved(first, first.observed), recovered={})
 
 
 def _repeats(config: Config) -> list[int]:

@@ -36,6 +36,8 @@ class Setting:
     """What all the tasks of a recovery study share."""
 
     problem: Case
+    metrics: list[str]
+    """Those that can be measured on it."""
     seed: int
     report: Report
     analyses: list[Analysis]
@@ -85,7 +87,7 @@ def _cheapest_settings(setting: Setting, model: ModelConfig, recipe: ProblemSolv
 
     def cost_of(settings: Settings) -> float:
         candidate = recipe.varied(settings)
-        jobs = [_job(candidate, setting.problem, instance, seed) for seed, instance in instances.items()]
+        jobs = [_job(model, candidate, setting.problem, instance, seed) for seed, instance in instances.items()]
         solutions = [study.solve(candidate.build_solver(), [job])[0] for job in jobs]
         return log_cost(solutions, str(tune.metric))
 
@@ -95,7 +97,7 @@ def _cheapest_settings(setting: Setting, model: ModelConfig, recipe: ProblemSolv
 def _solved(setting: Setting, solves: Solves, recipe: ProblemSolver, chosen: Settings, repeat: int) -> Solved:
     seed = instance_seed(setting.seed, repeat)
     instance = setting.problem.instance(seed)
-    job = _job(recipe, setting.problem, instance, seed)
+    job = _job(solves.model, recipe, setting.problem, instance, seed)
     if any(analysis.name == "quality" for analysis in setting.analyses):
         job = replace(job, observe=instance.quality)
     (solution,) = ConvergenceStudy.of(solves.model).solve(recipe.build_solver(), [job])
@@ -105,8 +107,8 @@ def _solved(setting: Setting, solves: Solves, recipe: ProblemSolver, chosen: Set
     return Solved(
         fit=record_of(Fitted(solves.model, setting.report, training), setting.analyses),
         quality=_quality(instance, job, solution),
-        curve=_curve(solution, instance) if job.observe else None,
-        signal=_signal(instance, solution.weights) if keeps_signal else None,
+        curve=_curve(solution, setting.metrics) if job.observe else None,
+        signal=instance.recovered_signal(solution.weights) if keeps_signal else None,
     )
 
 
@@ -116,7 +118,7 @@ def try_out(models: Sequence[ModelConfig], case: Case, first: AnyInstance) -> No
     for model in models:
         recipe = cast(ProblemSolver, model.recipe)
         with located(f"models[{model.name!r:.80}]"), np.errstate(all="ignore"):
-            job = _job(recipe, case, first, seed=0)
+            job = _job(model, recipe, case, first, seed=0)
             if model.distances and job.solution is None:
                 raise InputError("`distances` needs a known solution, and this problem has none. Use `residuals`")
             solver = recipe.build_solver()
@@ -128,7 +130,7 @@ def try_out(models: Sequence[ModelConfig], case: Case, first: AnyInstance) -> No
                 ConvergenceStudy.of(model).solve(replace(solver, iterations=_TRIAL_ITERATIONS), [job])
 
 
-def _job(recipe: ProblemSolver, case: Case, instance: AnyInstance, seed: int) -> Job:
+def _job(model: ModelConfig, recipe: ProblemSolver, case: Case, instance: AnyInstance, seed: int) -> Job:
     if isinstance(instance, OperatorProblem):
         own_counts = replace(instance)
         return Job(own_counts, recipe.starting_point(instance, seed), solution=instance.solution)
@@ -136,33 +138,22 @@ def _job(recipe: ProblemSolver, case: Case, instance: AnyInstance, seed: int) ->
     # The instance's operator remembers its norm and its optima, so the solvers share them.
     problem = LeastSquares.of_operator(instance.linear, instance.b, L1(0), ball_of(recipe.constraint, recipe.bound))
     problem.penalty = recipe.penalty_on(cast(LeastSquaresSpec, case), lambda_max=np.abs(problem.moment).max())
-    observed = instance.weights_of(instance.observed) if instance.is_image else None
-    truth = None if instance.truth is None else instance.weights_of(instance.truth)
+    observed = None
+    if recipe.start == "observed" and instance.is_image:
+        observed = instance.weights_of(instance.observed)
+    truth = None
+    if model.distances and instance.truth is not None:
+        truth = instance.weights_of(instance.truth)
     return Job(problem, recipe.starting_point(problem, seed, observed), solution=truth)
 
 
 def _quality(instance: AnyInstance, job: Job, solution: Solution) -> dict[str, float]:
     if solution.status is Status.DIVERGED:
         return {}
-    quality = instance.quality(solution.weights)
-    if isinstance(job.problem, LeastSquares):
-        quality["objective"] = float(job.problem.objective(solution.weights))
-        quality["distance_from_c"] = job.problem.distance_from_c(solution.weights)
-    return quality
+    return instance.quality(solution.weights) | job.problem.scores(solution.weights)
 
 
-def _curve(solution: Solution, instance: AnyInstance) -> dict[str, Array] | None:
+def _curve(solution: Solution, metrics: list[str]) -> dict[str, Array] | None:
     trace = solution.trace or {}
-    metrics = [name for name in (*instance.quality(np.nan_to_num(solution.weights)), "objective") if name in trace]
-    return {name: trace[name] for name in (*_CURVE_COSTS, *metrics)} if metrics else None
-
-
-def _signal(instance: AnyInstance, weights: Array) -> Array:
-    if isinstance(instance, OperatorProblem):
-        return weights
-    return as_saved(instance, instance.signal_of(weights))
-
-
-def as_saved(instance: Instance, signal: Array) -> Array:
-    """An image is large, and single precision holds far more than its own depth."""
-    return signal.astype(np.float32) if instance.is_image else signal
+    traced = [name for name in metrics if name in trace]
+    return {name: trace[name] for name in (*_CURVE_COSTS, *traced)} if traced else None

@@ -29,16 +29,16 @@ class PlannedCase:
 
 def write_tables(cases: list[PlannedCase], workspace: Workspace, manifest: Manifest) -> None:
     tables = DraftTables(workspace, manifest)
-    all_facts = [facts for facts in (manifest.problem, *manifest.further_cases) if facts]
-    for number, (case, facts) in enumerate(zip(cases, all_facts, strict=True), 1):
-        recovered = _add_case(tables, case, facts.metrics)
+    for number, case in enumerate(cases, 1):
+        recovered = _add_case(tables, case)
         write_signals(workspace.draft, number, replace(case.given, recovered=recovered))
     tables.write()
 
 
-def _add_case(tables: DraftTables, case: PlannedCase, metrics: list[str]) -> dict[str, Array]:
+def _add_case(tables: DraftTables, case: PlannedCase) -> dict[str, Array]:
     """Gives the signals that were recovered from its first instance."""
     setting = case.setting
+    metrics = setting.metrics
     tasks_by_model = defaultdict(list)
     for task in case.tasks:
         tasks_by_model[task.argument.model.name].append(task)

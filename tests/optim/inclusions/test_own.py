@@ -5,6 +5,8 @@ from scipy.special import expit
 
 import pdx
 from pdx.optim import kinds
+from pdx.optim.problem import Job
+from pdx.optim.solver import Solver
 
 rng = np.random.default_rng(0)
 A = rng.standard_normal((300, 150))
@@ -95,3 +97,27 @@ def test_a_seed_that_draws_only_a_wide_set_makes_instances():
         return pdx.Inclusion(lambda w: w - 50, np.zeros(3), project=pdx.Ball(20 + seed))
 
     assert kinds.build({"kind": "inclusion", "code": make}).is_random
+
+
+def split_problem(matrix, C, Q):
+    return posed(lambda w: matrix.T @ (matrix @ w - Q(matrix @ w)), np.ones(20), project=C, A=matrix, project_Q=Q)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.9, 1.001, 2])
+@pytest.mark.parametrize("unit", [1e-4, 1e4])
+def test_a_split_problem_is_infeasible_just_where_cvxpy_says_so(share, unit):
+    matrix = A[:10, :20]
+    w = cp.Variable(20)
+    least_radius = cp.Problem(cp.Minimize(cp.norm(w)), [matrix @ w >= 1]).solve("CLARABEL")
+    problem = split_problem(unit * matrix, pdx.Ball(share * least_radius), pdx.Box(unit))
+    assert problem.lacks("consistent") == (share < 1)
+
+
+def test_an_ill_conditioned_split_problem_is_not_called_infeasible():
+    assert not split_problem(np.diag(np.logspace(0, -5, 20)), None, pdx.Box(1, 2)).lacks("consistent")
+
+
+def test_every_scheme_gets_a_notice_of_an_infeasible_split_problem():
+    problem = split_problem(np.eye(20), pdx.Box(0, 1), pdx.Box(2, 3))
+    [solution] = Solver("cq", {}, 10, tolerance=1e-9).solve([Job(problem, problem.start)])
+    assert solution.notices[0].startswith("no w in C has Aw in Q")
