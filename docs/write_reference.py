@@ -1,6 +1,8 @@
 """Writes reference.md from the code's own fields and registries. `make docs` runs it, and a test holds it current."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -20,12 +22,15 @@ from pdx.models.elm.kernels import KERNELS, grids_of
 from pdx.models.sklearn import model
 from pdx.models.solving import ProblemSolver
 from pdx.models.training.tuning import Range, Tuning
+from pdx.optim.conditions import C3
 from pdx.optim.kinds import KINDS
 from pdx.optim.schemes import SCHEMES
 from pdx.statistics.metrics import METRICS
 from pdx.statistics.splits import Split
 
 PAGE = Path(__file__).with_name("reference.md")
+Homes = dict[str, str]
+"""For each definition of a key, a link to the section that gives it."""
 
 
 def code(value: Any) -> str:
@@ -75,22 +80,43 @@ def definitions(meanings: dict[str, str]) -> str:
 
 
 def key_definition(name: str, field: FieldInfo) -> str:
-    meaning = field.description or "As for every model, with this default."
-    allowed = choices(field.annotation)
-    if len(allowed) > 1:
-        meaning += f" One of: {', '.join(map(code, allowed))}."
+    meaning = field.description or "As for every model."
+    allowed = [code(choice) for choice in choices(field.annotation)]
+    is_spelt_out = all(choice in meaning for choice in allowed)
+    if field.description and len(allowed) > 1 and not is_spelt_out:
+        meaning += f" One of: {', '.join(allowed)}."
     return definition(field.alias or name, meaning, default_of(field))
 
 
 def keys(kind: type[Spec], without: Collection[str] = ()) -> str:
-    items = [key_definition(name, field) for name, field in kind.model_fields.items() if name not in without]
-    return "\n".join(items) or "It has no keys of its own."
+    return "\n".join(key_definition(name, field) for name, field in kind.model_fields.items() if name not in without)
 
 
-def own_keys(kind: type[Model]) -> str:
-    """A model's keys, without those that are the same for every model."""
-    shared = [name for name, field in Model.model_fields.items() if kind.model_fields[name].default == field.default]
-    return keys(kind, without=shared)
+def section(heading: str, text: str, kind: type[Spec], without: Collection[str], homes: Homes) -> Iterator[str]:
+    """A key that an earlier section has defined in the same words is only named, with a link."""
+    anchor = re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+    link = f"[{heading}](#{anchor})"
+    items = []
+    repeated = defaultdict(list)
+    for name, field in kind.model_fields.items():
+        if name in without:
+            continue
+        item = key_definition(name, field)
+        if item in homes and field.description:
+            repeated[homes[item]].append(code(field.alias or name))
+        else:
+            homes[item] = link
+            items.append(item)
+    items += [f"- {', '.join(names)}: see {home}." for home, names in repeated.items()]
+    yield f"### {heading}"
+    yield text
+    if items:
+        yield "\n".join(items)
+
+
+def common_keys(kind: type[Model]) -> list[str]:
+    """Those of its keys that are the same for every model."""
+    return [name for name, field in Model.model_fields.items() if kind.model_fields[name].default == field.default]
 
 
 def parameters(defaults: dict[str, Any]) -> str:
@@ -98,19 +124,12 @@ def parameters(defaults: dict[str, Any]) -> str:
     return ", ".join(map(code, written))
 
 
-def scheme_section(name: str) -> Iterator[str]:
+def scheme_definition(name: str) -> str:
     scheme = SCHEMES[name]
     recurrence = " ".join(scheme.__doc__.partition("\n")[2].split())
-    # (C3) is a sentence, not a formula.
-    conditions = [text if text.startswith("(C3)") else code(text) for text in scheme.conditions]
-    facts = {
-        "Recurrence": recurrence,
-        "Keys": parameters(SCHEMES.defaults(name)),
-        "Conditions": "; ".join(conditions),
-    }
-    yield f"### `solver: {name}`"
-    yield summary(scheme)
-    yield "\n".join(f"- {heading}: {fact}" for heading, fact in facts.items() if fact)
+    conditions = ["(C3)" if text == C3 else code(text) for text in scheme.conditions]
+    head = definition(name, summary(scheme), parameters(SCHEMES.defaults(name)))
+    return f"{head}\n  - {recurrence}\n  - Conditions: {'; '.join(conditions)}"
 
 
 def kernel_definition(name: str) -> str:
@@ -146,19 +165,16 @@ def config_sections() -> Iterator[str]:
         yield keys(kind)
 
 
-def problem_sections() -> Iterator[str]:
+def problem_sections(homes: Homes) -> Iterator[str]:
     yield "## `problem`"
-    yield "[Recovery problems](optimisation/recovery-studies.md) shows how to use these."
+    yield "[Recovery studies](optimisation/recovery-studies.md) shows how to use these."
     for name, kind in KINDS.items():
-        yield f"### `kind: {name}`"
-        yield summary(kind)
-        yield keys(kind, without=["kind"])
-    yield "### The solvers of a problem"
-    yield f"{summary(ProblemSolver)} It may also have `name`, `tune`, and `gaps`, `residuals` or `distances`."
-    yield keys(ProblemSolver, without=Model.model_fields)
+        yield from section(f"`kind: {name}`", summary(kind), kind, ["kind"], homes)
+    text = f"{summary(ProblemSolver)} It may also have `name`, `tune`, and `gaps`, `residuals` or `distances`."
+    yield from section("The solvers of a problem", text, ProblemSolver, Model.model_fields, homes)
 
 
-def model_sections() -> Iterator[str]:
+def model_sections(homes: Homes) -> Iterator[str]:
     yield "## `models`"
     yield "Every model may have these keys."
     yield "\n".join(
@@ -179,13 +195,12 @@ def model_sections() -> Iterator[str]:
     yield keys(Tuning)
     yield "A range has these keys."
     yield keys(Range)
-    for name, kind in MODELS.items():
-        yield f"### `model: {name}`"
-        yield summary(kind)
-        yield own_keys(kind)
-    yield "### scikit-learn's classifiers"
-    yield summary(model.ScikitLearn)
-    yield own_keys(model.ScikitLearn)
+    # The plain ELM comes first, since others take their keys from it.
+    for name in sorted(MODELS, key=lambda name: name != "elm"):
+        kind = MODELS[name]
+        yield from section(f"`model: {name}`", summary(kind), kind, common_keys(kind), homes)
+    kind = model.ScikitLearn
+    yield from section("scikit-learn's classifiers", summary(kind), kind, common_keys(kind), homes)
     yield table(["Short name", "Class", "For a continuous label"], map(short_name_row, model.SHORT_NAMES))
 
 
@@ -196,8 +211,8 @@ def registry_sections() -> Iterator[str]:
         "= J_τ(I − τ∇f)."
     )
     yield "Past iteration `K`, the inertia σ becomes σ / (k²‖w − w₋‖). Without `K` it stays σ to the end."
-    for name in SCHEMES:
-        yield from scheme_section(name)
+    yield f"Some schemes have the splitting paper's condition {C3}."
+    yield "\n".join(map(scheme_definition, SCHEMES))
     yield "## Kernels"
     yield "d is the distance between two rows. `auto` is tuned with `E`, by leave-one-person-out error."
     yield "\n".join(map(kernel_definition, KERNELS))
@@ -212,7 +227,9 @@ def registry_sections() -> Iterator[str]:
 
 
 def text() -> str:
-    return "\n\n".join([*config_sections(), *problem_sections(), *model_sections(), *registry_sections()]) + "\n"
+    homes: Homes = {}
+    sections = [*config_sections(), *problem_sections(homes), *model_sections(homes), *registry_sections()]
+    return "\n\n".join(sections) + "\n"
 
 
 if __name__ == "__main__":

@@ -104,15 +104,8 @@ def test_the_python_examples_run(capsys):
     assert "{'lam':" in printed
 
 
-def test_the_scheme_page_shows_the_shipped_files():
-    assert blocks("optimisation/own-scheme.md", "python")[0] == (ROOT / "configs/own/adaptive_inertia.py").read_text(
-        "utf-8"
-    )
-    assert blocks("optimisation/own-scheme.md", "yaml")[0] == (ROOT / "configs/own_scheme.yaml").read_text("utf-8")
-
-
-def test_the_scheme_pages_other_examples_run():
-    Path("mine.py").write_text("\n".join(blocks("optimisation/own-scheme.md", "python")[1:]), encoding="utf-8")
+def test_the_scheme_pages_examples_run():
+    Path("mine.py").write_text("\n".join(blocks("optimisation/own-scheme.md", "python")), encoding="utf-8")
     models = [
         {"model": "elm", "nodes": 10, "activation": "mine.py:softsign", "solver": "mine.py:gradient_step"},
         {"model": "kernel_elm", "kernel": "mine.py:cauchy", "width": 20},

@@ -29,7 +29,7 @@ class VariationalInequality(InclusionSpec):
     size: int = Field(100, ge=2, le=5000)
     """The number of unknowns."""
     c: SetName = Field("simplex", alias="set")
-    """C: `simplex`, `orthant`, `box`, `ball` or `half_space`."""
+    """The set C."""
     bound: float | None = Field(None, gt=0, le=1e6)
     """The sum of the simplex or half-space (by default `size`), the ball's radius (√size), or the box's limit (1)."""
 
@@ -78,11 +78,11 @@ class SplitFeasibility(InclusionSpec):
     measurements: int | None = Field(None, ge=2, le=10**5)
     """The number of rows of A. The default is half of `size`."""
     c: SetName = Field("ball", alias="set")
-    """C: `simplex`, `orthant`, `box`, `ball` or `half_space`."""
+    """The set C."""
     bound: float | None = Field(None, gt=0, le=1e6)
     """The size of C, as for a variational inequality."""
     q: SetName = Field("box", alias="image_set")
-    """Q, before it is moved. It has the same choices as `set`."""
+    """Q, before it is moved."""
     image_bound: float | None = Field(None, gt=0, le=1e6)
     """The size of Q."""
 
