@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 from pdx.core.arrays import Array, stream
 from pdx.core.spec import Spec
 from pdx.errors import InputError
-from pdx.optim.inclusions.operator import OperatorProblem
+from pdx.optim.costs import USUAL_ITERATIONS
 from pdx.optim.least_squares import as_least_squares
 from pdx.optim.problem import Problem
 from pdx.optim.solver import Solver
@@ -28,7 +28,7 @@ class SolverSettings(Spec):
 
     An inclusion has a start of its own, `given`, which is its default.
     """
-    iterations: int = Field(1000, ge=1, le=MOST_ITERATIONS)
+    iterations: int = Field(USUAL_ITERATIONS, ge=1, le=MOST_ITERATIONS)
     """Stop after this many iterations at the latest. With `products` or `gradients`, the default is that many."""
     products: int | None = Field(None, ge=1)
     """Stop once this many products with A or Aᵀ are spent."""
@@ -72,9 +72,7 @@ class SolverSettings(Spec):
             case "random":
                 return stream(seed, "start").standard_normal(size) / np.sqrt(size)
             case "given":
-                if not isinstance(problem, OperatorProblem):
-                    raise InputError("`start: given` is for inclusions. Use zeros, ones, random or adjoint")
-                return problem.start
+                return problem.given_start()
             case "adjoint":
                 return as_least_squares(problem, "`start: adjoint`", "Use zeros, ones or random").moment.copy()
         if observed is None:
