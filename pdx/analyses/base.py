@@ -106,8 +106,10 @@ class Evaluation(Fits):
         return Uncertainty(repeats, self.blocks, tested_also_train=self.tested_also_train)
 
     def scored(self, level: str) -> list[Cases]:
-        """The repeats in which every case got a score."""
-        return [cases.used() for cases in self.cases[level] if cases.is_scored]
+        """Every repeat, or none if a fit diverged in any."""
+        if not all(cases.is_scored for cases in self.cases[level]):
+            return []
+        return [cases.used() for cases in self.cases[level]]
 
     def by_repeat(self) -> pd.DataFrame:
         """Every metric at each level, with a row for each repeat."""

@@ -136,7 +136,7 @@ def cell(model: ModelResults, name: str, level: str | None = None) -> str:
     """A model's figure in one column, with its interval or its spread."""
     summary = model.summary(level)
     shown = column(name)
-    if summary["unscored"] == summary["repeats"]:
+    if summary["unscored"]:
         return "diverged"
     if name in (TIME, BATCHED_TIME):
         return _time_cell(model) if name == time_column(model) else UNDEFINED

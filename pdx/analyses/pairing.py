@@ -42,6 +42,8 @@ def compared_score(model: ModelResults, metric: str) -> float:
 
 
 def lead_over(own: ModelResults, rival: ModelResults, metric: str, comparisons: int = 1) -> Difference:
+    if own.score("unscored") or rival.score("unscored"):
+        return _UNKNOWN
     if own.results.estimates is None or rival.results.estimates is None:
         return difference_over_folds(own, _of_folds(own, metric) - _of_folds(rival, metric), comparisons)
     first = _estimate(own, metric)
@@ -50,6 +52,8 @@ def lead_over(own: ModelResults, rival: ModelResults, metric: str, comparisons: 
 
 
 def lead_over_figure(model: ModelResults, figure: float, metric: str) -> Difference:
+    if model.score("unscored"):
+        return _UNKNOWN
     if model.results.estimates is None:
         return difference_over_folds(model, _of_folds(model, metric) - figure, 1)
     own = _estimate(model, metric)

@@ -85,6 +85,9 @@ def summary_row(
     entry: Entry, level: str, by_repeat: pd.DataFrame, unscored: int, limits: Mapping[str, tuple[float, float]]
 ) -> dict[str, Any]:
     """Each metric's mean and spread over the repeats, and the `limits` of those that have an interval."""
+    if unscored:  # a mean of the other repeats would flatter an unstable scheme
+        by_repeat = by_repeat * np.nan
+        limits = {}
     row = {"level": level, "data": entry.data, "split": entry.split, "repeats": len(by_repeat), "unscored": unscored}
     row |= by_repeat.mean().to_dict()
     for name, sd in by_repeat.std().items():

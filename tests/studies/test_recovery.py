@@ -252,3 +252,16 @@ def test_a_table_takes_no_solvers_and_a_problem_gives_no_model_file(refused):
     with pytest.raises(InputError, match="goes with a `problem`"):
         build({"name": "x", "data": "oxford", "solvers": ["fista"]})
     assert "no model to save" in refused("fit", "sparse_recovery", "--out", "model.pdx")
+
+
+def test_a_solver_that_diverges_on_some_instances_has_no_mean_and_wins_no_claim():
+    problem = kinds.build(SPARSE)
+    norms = sorted(problem.instance(solves.instance_seed(0, repeat)).linear.squared_norm() for repeat in range(5))
+    too_long_for_one = float(4 / (norms[-1] + norms[-2]))
+    unstable = {"name": "unstable", "solver": "forward_backward", "tau": too_long_for_one, "lambda": 0}
+    claims = [{"text": "Better.", "model": "unstable", "beats": ["fista"], "by": "snr"}]
+    results = recover(solvers=[unstable, {"solver": "fista", "lambda": 100}], claims=claims)
+    assert results.summary["unscored"].tolist() == [1, 0]
+    assert results.summary[["snr", "snr_low"]].iloc[0].isna().all()
+    assert "| unstable | diverged |" in page_of(results)
+    assert "| Better. | not shown |" in page_of(results)

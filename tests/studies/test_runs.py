@@ -23,6 +23,13 @@ from pdx.optim.problem import Job
 from pdx.optim.solver import Solver
 
 FISTA = {"name": "fista", "model": "elm", "nodes": 20, "solver": "fista", "iterations": 30}
+FLAKY = """
+def flaky(problem, w):
+    tau = (1000 if problem.moment[0] > problem.moment[1] else 1) / problem.L
+    while True:
+        w = problem.prox(w - tau * problem.gradient(w), tau)
+        yield w
+"""
 WILD = FISTA | {"name": "wild", "tau": "1000/L", "iterations": 400}
 MODELS = [FISTA, "logistic", "majority"]
 OWN = ["--label", "status", "--subject", "id", "--jobs", 1, "--set", "report.show=[]"]
@@ -139,6 +146,19 @@ def test_divergence_is_shown_and_never_scored(run):
     assert results.predictions.query("model == 'wild'")[["score", "predicted"]].isna().all(axis=None)
     assert results.summary["accuracy"].isna().tolist() == [True, True, False, False]
     assert "| wild | diverged |" in (results.folder / "table.md").read_text(encoding="utf-8")
+
+
+def test_a_model_that_diverges_in_one_fit_has_no_mean(run, cli, tmp_path):
+    scheme = tmp_path / "flaky.py"
+    scheme.write_text(FLAKY, encoding="utf-8")
+    flaky = {"name": "flaky", "model": "elm", "nodes": 5, "lambda": 1, "solver": f"{scheme}:flaky", "iterations": 5}
+    split = {"method": "holdout", "by": "person"}
+    results = run(models=[flaky, "majority"], split=split, repeats=8, report={"show": ["scores", "roc", "opening"]})
+    model = results.models[0]
+    assert 0 < model.score("unscored") == (model.rows("fits")["status"] == "diverged").sum() < 8
+    assert results.summary.query("model == 'flaky'")[["auc", "auc_low"]].isna().all(axis=None)
+    assert "| flaky | diverged |" in (results.folder / "table.md").read_text(encoding="utf-8")
+    cli("compare", results.folder)
 
 
 def test_a_report_is_written_where_everything_diverged(run, cli):

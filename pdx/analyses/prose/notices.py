@@ -38,8 +38,4 @@ def notices(results: Results) -> list[str]:
     for text, models in models_by_text.items():
         who = listing(models) if len(models) <= _MOST_NAMED else f"{len(models)} models, such as {models[0]}"
         sentences.append(f"{who}: {text}.")
-
-    partly_scored = results.summary.query("0 < unscored < repeats")["model"].unique()
-    if len(partly_scored):
-        sentences.append(f"{listing(partly_scored)}: the means leave out the repeats that were not scored.")
     return sentences

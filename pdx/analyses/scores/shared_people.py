@@ -184,7 +184,7 @@ def estimate_from(rows: pd.DataFrame, classes: tuple[str, ...], metric: Metric, 
 
 
 def _repeats(rows: pd.DataFrame, classes: tuple[str, ...]) -> list[Cases]:
-    """The cases per person of each repeat in which every row got a score."""
+    """The cases per person of each repeat, or of none if a fit diverged in any."""
     score_columns = [f"score_{name}" for name in classes] if len(classes) > 2 else ["score"]
     repeats = []
     for _, own in rows.assign(code=_person_codes(rows)).groupby("repeat"):
@@ -198,7 +198,7 @@ def _repeats(rows: pd.DataFrame, classes: tuple[str, ...]) -> list[Cases]:
             recordings = replace(recordings, sites=folds)
         people = recordings.by_person(recordings.predicted)
         repeats.append(replace(people, predicted=target.best_guess(people.scores)))
-    return [cases for cases in repeats if cases.is_scored]
+    return repeats if all(cases.is_scored for cases in repeats) else []
 
 
 def _person_codes(rows: pd.DataFrame) -> Array:

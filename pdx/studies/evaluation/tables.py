@@ -167,7 +167,7 @@ def _summary(outcome: Outcome, fits: pd.DataFrame, estimates: dict[str, Estimate
     for level, metrics in evaluation.metrics.items():
         with_intervals = {} if evaluation.mixes_people else estimates.get(level, {})
         limits = {name: (estimate.low, estimate.high) for name, estimate in with_intervals.items()}
-        unscored = len(outcome.repeats) - len(evaluation.scored(level))
+        unscored = sum(not cases.is_scored for cases in evaluation.cases[level])
         rows.append(summary_row(outcome.plan.entry, level, pd.DataFrame(metrics), unscored, limits) | means_of_fits)
     return pd.DataFrame(rows)
 
