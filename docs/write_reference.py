@@ -1,9 +1,14 @@
 """Writes reference.md from the code's own fields and registries. `make docs` runs it, and a test holds it current."""
 
+import ast
+import inspect
 import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from copy import copy
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -31,6 +36,21 @@ from pdx.statistics.splits import Split
 PAGE = Path(__file__).with_name("reference.md")
 Homes = dict[str, str]
 """For each definition of a key, a link to the section that gives it."""
+
+
+@cache
+def fields_of(kind: type[Spec]) -> dict[str, FieldInfo]:
+    """With their docstrings as descriptions. pydantic could read those, but then every command would wait for it."""
+    fields = {name: copy(field) for name, field in kind.model_fields.items()}
+    for ancestor in reversed(kind.__mro__):
+        if not issubclass(ancestor, Spec):
+            continue
+        statements = ast.parse(inspect.getsource(ancestor)).body[0].body
+        for statement, following in pairwise([*statements, None]):
+            if isinstance(statement, ast.AnnAssign) and statement.target.id in fields:
+                has_docstring = isinstance(following, ast.Expr)
+                fields[statement.target.id].description = following.value.value if has_docstring else None
+    return fields
 
 
 def code(value: Any) -> str:
@@ -89,7 +109,7 @@ def key_definition(name: str, field: FieldInfo) -> str:
 
 
 def keys(kind: type[Spec], without: Collection[str] = ()) -> str:
-    return "\n".join(key_definition(name, field) for name, field in kind.model_fields.items() if name not in without)
+    return "\n".join(key_definition(name, field) for name, field in fields_of(kind).items() if name not in without)
 
 
 def section(heading: str, text: str, kind: type[Spec], without: Collection[str], homes: Homes) -> Iterator[str]:
@@ -98,7 +118,7 @@ def section(heading: str, text: str, kind: type[Spec], without: Collection[str],
     link = f"[{heading}](#{anchor})"
     items = []
     repeated = defaultdict(list)
-    for name, field in kind.model_fields.items():
+    for name, field in fields_of(kind).items():
         if name in without:
             continue
         item = key_definition(name, field)
@@ -155,7 +175,7 @@ def config_sections() -> Iterator[str]:
     yield "## Top level"
     yield "\n".join(
         [
-            definition("name", Config.model_fields["name"].description),
+            definition("name", fields_of(Config)["name"].description),
             keys(Config, without=["name"]),
             definition("defaults", "Keys that every model inherits."),
         ]
@@ -179,7 +199,7 @@ def model_sections(homes: Homes) -> Iterator[str]:
     yield "Every model may have these keys."
     yield "\n".join(
         [
-            definition("name", ModelConfig.model_fields["name"].description),
+            definition("name", fields_of(ModelConfig)["name"].description),
             keys(ModelConfig, without=["recipe", "name", *CONVERGENCE_KEYS]),
             definition(
                 "vary",

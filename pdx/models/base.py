@@ -37,7 +37,7 @@ class Model(Recipe):
     model: str
     """A model's name, a scikit-learn estimator's class name such as `SVC`, or a model file that ends in `.pdx`."""
     scale: Scaling = "standard"
-    """How features are scaled, from the training rows. Missing numbers get the training median."""
+    """How features are scaled, from the training rows. Missing numbers get the mean of the middle training values."""
     select: int | None = Field(None, ge=1)
     """Keep only this many features."""
     select_by: Literal["f_score", "hedges"] = "f_score"

@@ -1,7 +1,7 @@
 """Any scikit-learn classifier or regressor, by name. Nothing outside scikit-learn can be named."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy, deepcopy
 from dataclasses import dataclass, replace
@@ -27,8 +27,15 @@ from pdx.models.training.pipeline import usual_answer
 _SEED_LIMIT = np.iinfo(np.int32).max
 
 
+def can_grow(forest: Any, changed: Collection[str]) -> bool:
+    """Whether nothing was changed but the number of trees, to a valid one, and the trees' own settings."""
+    allowed = {"n_estimators", *forest.estimator_params} - {"random_state"}
+    count = forest.n_estimators
+    return set(changed) <= allowed and isinstance(count, int) and count > 0
+
+
 def grow(forest: Any, X: Array, y: Array) -> None:
-    """Fit a forest in which nothing but `random_state` was changed.
+    """Fit a forest that `can_grow`.
 
     On a small table, a forest spends most of its time cloning and checking trees and making random generators. This
     draws the same seeds and rows without that, so the trees are the ones that the forest's own `fit` would grow.
@@ -299,7 +306,7 @@ class ScikitLearn(Model):
         with warnings.catch_warnings(record=True, action="always") as raised, _blaming(self.model):
             if isinstance(sample.target, Classes):
                 translate_labels(estimator, sample.target)
-            if self.model == "random_forest" and not self.params:
+            if self.model == "random_forest" and can_grow(estimator, self.params):
                 grow(estimator, sample.X, sample.target.values)
                 notices = set()
             else:

@@ -78,12 +78,14 @@ def test_each_tree_of_the_bounded_forest_draws_no_more_than_its_rows(rows, drawn
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
-def test_the_quickly_grown_forest_is_the_one_that_scikit_learn_grows(classes):
+@pytest.mark.parametrize("params", [{}, {"n_estimators": 7, "max_depth": 3, "max_features": 0.5, "ccp_alpha": 0.01}])
+def test_the_quickly_grown_forest_is_the_one_that_scikit_learn_grows(classes, params):
     sample = made_up(60, classes)
     kind = RandomForestClassifier if classes else RandomForestRegressor
     y = 2 * sample.target.values  # as if the training rows lacked some classes
-    expected = kind(random_state=7).fit(sample.X, y)
-    forest = kind(random_state=7)
+    expected = kind(random_state=7, **params).fit(sample.X, y)
+    forest = kind(random_state=7, **params)
+    assert model.can_grow(forest, params)
     model.grow(forest, sample.X, y)
     assert forest.get_params() == expected.get_params()
     for tree, expected_tree in zip(forest.estimators_, expected.estimators_, strict=True):
@@ -107,3 +109,8 @@ def test_single_precision_cosines_barely_change_the_scores_of_auto(monkeypatch):
     monkeypatch.setattr(auto, "MOST_PRECISE_ROWS", 999)
     rough = trainer.fit(recipe, sample, 0).pipeline.scores(sample.X)
     assert 0 < np.abs(rough - precise).max() < 1e-4
+
+
+@pytest.mark.parametrize("params", [{"n_estimators": 0}, {"bootstrap": False}, {"class_weight": "balanced"}])
+def test_other_forests_are_left_to_scikit_learn(params):
+    assert not model.can_grow(RandomForestClassifier(**params), params)
