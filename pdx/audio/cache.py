@@ -1,6 +1,5 @@
 """The measurements of earlier runs, kept in the user's cache folder. They are found by content, and hold no name."""
 
-import ast
 import inspect
 import json
 import os
@@ -8,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import file_digest, sha256
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 from itertools import accumulate
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from pydantic import TypeAdapter
 
 from pdx.audio.measurement import Measurement
 from pdx.audio.measures.base import find_set
+from pdx.audio.measures.own import code_of, imported_names
 from pdx.core.extraction import Extraction
 from pdx.core.resources import PACKAGE
 from pdx.store.files import replacing
@@ -82,7 +82,17 @@ def write(path: Path, content: bytes) -> None:
 
 def numerics_of(settings: Extraction) -> dict[str, str]:
     """The user's own code is known by its fingerprint, which is among the settings."""
-    return numerics(*(name for name in settings.measures if not settings.is_own(name)))
+    found = numerics(*(name for name in settings.measures if not settings.is_own(name)))
+    for name in filter(settings.is_own, settings.measures):
+        found = found | _releases(frozenset(code_of(settings.source_of(name)).libraries))
+    return found
+
+
+@cache
+def _releases(modules: frozenset[str]) -> dict[str, str]:
+    """Of the libraries that hold these modules."""
+    libraries_of = packages_distributions()
+    return {library: version(library) for module in sorted(modules) for library in libraries_of.get(module, [])}
 
 
 @cache
@@ -102,13 +112,7 @@ def numerics(*set_names: str) -> dict[str, str]:
 
 
 def _imported_files(source: str) -> Iterator[Path]:
-    for node in ast.walk(ast.parse(source)):
-        modules = []
-        if isinstance(node, ast.Import):
-            modules = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):  # in `from a import b`, either a or a.b is the module
-            modules = [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
-        for module in modules:
-            path = PACKAGE.parent / f"{module.replace('.', '/')}.py"
-            if module.startswith(_MEASURING_CODE) and path.is_file():
-                yield path
+    for module in imported_names(source):
+        path = PACKAGE.parent / f"{module.replace('.', '/')}.py"
+        if module.startswith(_MEASURING_CODE) and path.is_file():
+            yield path

@@ -3,9 +3,9 @@
 import fnmatch
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from hashlib import sha256
 from pathlib import Path
 
+from pdx.audio.measures import own
 from pdx.audio.measures.base import MEASURE_SETS, find_set
 from pdx.core import registry
 from pdx.core.extraction import CONDITIONS, EMBEDDING, SPEECH_TASK_COLUMN, VERSION, Extraction
@@ -15,7 +15,6 @@ from pdx.data.spec import task_and_set
 from pdx.errors import InputError, listing, unknown
 
 DEFAULT_SET = "vowel"
-_HASH_LENGTH = 16
 
 
 def settings_from(
@@ -101,8 +100,8 @@ def _with_weights_and_code(
             reference = f"{file}:{registry.short_name(chosen)}"
             if sources.setdefault(name, reference) != reference:
                 raise InputError(f"--measures has two functions called {name}. Rename one")
-            registry.load(reference)  # a fault in the file is told once, and not for every recording
-            fingerprints[name] = code_hash(reference)
+            with own.loaded(reference):  # a fault in the file is told once, and not for every recording
+                fingerprints[name] = own.code_of(reference).fingerprint
 
     hub_name = settings.encoder
     if EMBEDDING in settings.measures:
@@ -129,12 +128,7 @@ def _with_weights_and_code(
             )
         if fingerprints[name] != wanted:
             raise InputError(
-                f"{sources[name]} has changed since training, so its measures may differ. Restore it, or fit again"
+                f"{sources[name]}, or a file that it imports, has changed since training, so its measures may differ. "
+                "Restore it, or fit again"
             )
     return settings.with_sources(sources)
-
-
-def code_hash(reference: str) -> str:
-    """Of the function's file. A checkout may change its line ends."""
-    lines = registry.source_of(registry.file_of(reference)).splitlines()
-    return sha256(b"\n".join(lines)).hexdigest()[:_HASH_LENGTH]

@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import pdx
 from pdx.audio import cache
 from pdx.audio.measurement import Measurement
+from pdx.audio.settings import settings_from
 
 MINE = """
 import numpy as np
@@ -100,6 +102,26 @@ def test_measures_that_do_not_fit_are_refused(voices, measures, words):
 
 def test_a_function_that_returns_frames_is_told_to_pool_them(voices):
     assert "Pool any frames" in pdx.extract(voices / "HC/P0_a.wav", measures="mine.py:frames", jobs=1)["problem"][0]
+
+
+def test_a_function_imports_its_neighbours_and_their_edits_are_seen(voices):
+    Path("lab/units").mkdir(parents=True)
+    Path("lab/main.py").write_text("from scaling import scaled\ndef size(samples, rate):\n    return scaled(1)")
+    Path("lab/scaling.py").write_text("from units import gain\ndef scaled(x):\n    return gain.GAIN * x")
+
+    def measured():
+        table = pdx.extract(voices / "HC/P0_a.wav", measures="lab/main.py:size", jobs=1)
+        return table["size_0"].item(), table.attrs["reused"]
+
+    Path("lab/units/gain.py").write_text("GAIN = 2")
+    assert [measured(), measured()] == [(2, 0), (2, 1)]
+    Path("lab/units/gain.py").write_text("GAIN = 30")
+    assert measured() == (30, 0)
+
+
+def test_the_cache_knows_the_release_of_a_library_that_a_function_imports():
+    Path("mine.py").write_text(MINE + "import yaml")
+    assert cache.numerics_of(settings_from(None, ["mine.py:shape"]))["PyYAML"] == yaml.__version__
 
 
 def test_the_cache_keeps_to_its_size(monkeypatch, tmp_path):
