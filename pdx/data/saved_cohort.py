@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pdx.data.assembly import LabelledRows, assemble
 from pdx.data.assigning import Roles
+from pdx.data.checks.row_pairs import trained_rows
 from pdx.data.checks.subject_ids import check_changing_labels
 from pdx.data.dataset import Dataset
 from pdx.data.gathering import gather
@@ -36,6 +37,12 @@ def load_saved_cohort(given: DataSpec, schema: Schema, frames: Frames) -> Datase
     table, label, subject = labelled_part(table, spec, schema, label, subject)
     features = [table.same_column(column) for column in match.features]
     X, notes = read_new_features(table, features, schema.features)
+    if heard := trained_rows(X, schema.row_pairs):
+        raise TableProblem(
+            f"{table.place(heard[0])}: this row trained the model, as did at least {len(heard):,} of the {len(X):,} "
+            "rows, so the scores would not be of new people. Leave out everyone who is in the training table or, "
+            "to cross-validate on this table, name a model such as `auto`."
+        )
     target = schema.label.read(table, label, spec)
     people = read_people(table, subject, spec.subject_pattern, label)
 

@@ -1,7 +1,7 @@
 """What a training table shows about its columns. Every later table is read by it, and a model file holds it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from pdx.core.extraction import Extraction
@@ -33,6 +33,8 @@ class Schema:
     width: int = 0
     """The number of the training table's last filled column, or 0 where that is not known."""
     speech_tasks: tuple[str, ...] = ()
+    row_pairs: tuple[str, ...] = field(default=(), repr=False)
+    """In a model file, the hashes by which it recognises a cohort that shares rows with the training table."""
 
     @property
     def goes_by_position(self) -> bool:

@@ -9,6 +9,7 @@ from pdx.config import ModelConfig
 from pdx.core.arrays import Array, derive
 from pdx.core.spec import Settings, located
 from pdx.data import DataSpec, Frames, load
+from pdx.data.checks.row_pairs import hashed_pairs
 from pdx.errors import InputError
 from pdx.models import trainer
 from pdx.models.base import Model
@@ -68,8 +69,9 @@ def train(recipe: Model, spec: DataSpec, frames: Frames, seed: int, keep_trainin
     record = TrainingRecord(
         census=census_of(dataset), table_sha256=table_hash(sample.X[:, used]), holds_rows=holds_rows
     )
+    schema = privacy.blurred(dataset.schema.needing_only(used.tolist()))
     return TrainedModel(
-        schema=privacy.blurred(dataset.schema.needing_only(used.tolist())),
+        schema=replace(schema, row_pairs=hashed_pairs(dataset.X[:, used], dataset.groups)),
         pipeline=pipeline,
         settings={key: _plain(value) for key, value in (recipe.settings() | fit.chosen).items()},
         labels=dataset.target.names,

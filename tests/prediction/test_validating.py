@@ -12,6 +12,7 @@ import sklearn
 import yaml
 
 import pdx
+from pdx.data.checks.row_pairs import trained_rows
 from pdx.models import MODELS, trainer
 from pdx.models.sklearn.model import SHORT_NAMES, tasks_of
 from pdx.store import model_file
@@ -193,6 +194,25 @@ def test_the_training_table_is_no_cohort_however_it_is_saved(tables, model):
     disguised.to_csv("disguised.csv", index=False, sep=";", decimal=",", float_format="%.15g")
     with pytest.raises(pdx.InputError, match=r"is the table that trained m\.pdx"):
         pdx.evaluate("disguised.csv", models="m.pdx", **QUICK)
+
+
+def test_a_cohort_that_shares_rows_is_refused_but_one_person_is_not_given_away():
+    person = np.arange(300) // 3
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 16))).add_prefix("f")
+    rows = rows.assign(id=person, status=person % 2)
+    pdx.fit(rows[person < 50], "m.pdx", model="elm", **COLUMNS)
+    for shared in (rows, rows[person < 20], rows[person >= 35]):
+        shared.iloc[::-1, ::-1].to_csv("shared.csv", index=False, float_format="%.15g")
+        with pytest.raises(pdx.InputError, match="this row trained the model"):
+            pdx.evaluate("shared.csv", models="m.pdx", **QUICK)
+    assert len(pdx.evaluate(rows[person >= 50], models="m.pdx", **QUICK).predictions) == 150
+
+    schema = model_file.load(Path("m.pdx")).schema
+    X = rows[[feature.name for feature in schema.features]].to_numpy()
+    assert len(trained_rows(X[person < 50], schema.row_pairs)) > 140
+    assert not any(trained_rows(X[person == one], schema.row_pairs) for one in range(50))
+    ratings = rows.assign(**{name: rows[name].round() for name in rows.columns[:16]})
+    assert not pdx.fit(ratings, "m.pdx", model="elm", **COLUMNS).schema.row_pairs
 
 
 @pytest.mark.parametrize(
