@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pdx.core.extraction import Extraction
-from pdx.core.targets import Classes, Target
+from pdx.core.targets import Classes, Continuous, Target
 from pdx.data.checks.leaks import describe_leak, describe_telling_gaps
 from pdx.data.checks.nuisances import CaseTable, has_too_many_levels, holds_codes, steady_columns, telling_outsiders
 from pdx.data.checks.subject_ids import (
@@ -18,6 +18,7 @@ from pdx.data.checks.subject_ids import (
     check_ids_name_people,
     check_voices,
 )
+from pdx.data.checks.times import signs_of_time
 from pdx.data.limits import MAX_LEVELS
 from pdx.data.problems import DoubtfulFeatures, Leak, TableProblem, UnusableColumn
 from pdx.data.roles import notes
@@ -92,6 +93,7 @@ class Roles:
         self.covariates = self._choose_covariates()
         self.features = self._choose_features()
         self._set_apart_steady_columns()
+        self._set_apart_times()
         self._check_people()
         if isinstance(self.target, Classes):
             with self._collecting_problems():
@@ -292,8 +294,7 @@ class Roles:
                 self.left_out[column.number] = "not measured from the recordings"
                 not_of_the_voice.append(column)
             elif identifier:
-                self.left_out[column.number] = identifier
-                self.notes.append(f"Left out {column}, which looks like {identifier} (--keep {column.option} uses it).")
+                self._leave_out(column, identifier)
             elif self.spec.features:
                 self.left_out[column.number] = _NOT_NAMED
             else:
@@ -304,6 +305,10 @@ class Roles:
         guarded, code_notes = blank_missing_codes(guarded)
         self.notes += code_notes
         return sorted(guarded + kept, key=lambda column: column.number)
+
+    def _leave_out(self, column: Column, kind: str) -> None:
+        self.left_out[column.number] = kind
+        self.notes.append(f"Left out {column}, which looks like {kind} (--keep {column.option} uses it).")
 
     def _is_in_doubt(self, column: Column) -> bool:
         """Whether neither the user nor `pdx extract` has said that it is a measurement."""
@@ -342,6 +347,24 @@ class Roles:
             else:
                 self.left_out[column.number] = "an id, or nearly one"
                 self._identifiers.append(column)
+
+    def _set_apart_times(self) -> None:
+        if not isinstance(self.target, Continuous) or len(self.people.subjects) == len(self.table):
+            return
+        times = []
+        doubtful = []
+        for column in self.features:
+            if column.kind != "number" or not self._is_in_doubt(column):
+                continue
+            signs = signs_of_time(column, self.target.values, self.people.codes)
+            if signs.is_named_so and signs.starts_alike:
+                times.append(column)
+                self._leave_out(column, "the time since a first visit")
+            elif signs.label_follows and (signs.is_named_so or signs.starts_alike):
+                doubtful.append(column)
+        self.features = _without(self.features, times + doubtful)
+        if doubtful:
+            self._ask_about(doubtful, "may be times, with which the label drifts within each person")
 
     def _can_be_a_covariate(self, column: Column) -> bool:
         """Whether enough people share its values, or these are a quantity."""

@@ -80,7 +80,7 @@ def test_traps_stop_the_run(file, options, message):
         ("sakar2018/pd_speech_features.csv", {"label": "class", "subject": "id"}, 752, 252),
         (SAKAR, {"label": 29, "subject": 1, "drop": [28]}, 26, 40),
         ("voice/vocal_fold_paralysis.csv", {"label": "target", "subject": "sid"}, 89, 154),
-        ("voice/telemonitoring.data", {"label": "total_UPDRS", "subject": 1, "drop": "motor_UPDRS"}, 17, 42),
+        ("voice/telemonitoring.data", {"label": "total_UPDRS", "subject": 1, "drop": "motor_UPDRS"}, 16, 42),
         ("other/handpd_spiral.csv", {"label": 4, "positive": 2, "subject": [4, "ID_PATIENT"]}, 9, 54),
         ("voice/hlavnicka.csv", {"label": 1, "label_pattern": "[A-Z]+", "drop": list(range(4, 42))}, 24, 130),
     ],

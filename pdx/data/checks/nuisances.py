@@ -31,7 +31,11 @@ _SPREADSHEET_DAYS = (29_000, 55_000)  # about 1980 to 2050
 _FEWER_DECIMALS = 2  # than most measurements have
 _MOST_DECIMALS = 6
 _SET_BY_THE_VISIT = 0.95  # of a column's variance
-_NOT_THE_VOICE = re.compile(r"(^|[\W_])(race|ethnic|educat|language|birth|age($|[\W_]))|^(start|end)$", re.I)
+_NOT_THE_VOICE = re.compile(
+    r"(^|[\W_])(race|ethnic|educat|language|birth|age($|[\W_]))|^(start|end)$"
+    r"|^(body.?)?(weight|height|bmi)([\W_]*(kg|lbs?|cm|m|in)\W*)?$",
+    re.I,
+)
 _A_QUANTITY = re.compile(r"(^|[\W_])(age|years?|yrs|education)($|[\W_])", re.I)
 
 

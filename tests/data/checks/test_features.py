@@ -102,6 +102,11 @@ def test_a_year_among_ratings_is_asked_about():
         read(study(x=NUISANCES["year"]).round())
 
 
+def test_a_weight_is_asked_about_even_where_it_looks_like_a_measurement():
+    with pytest.raises(DoubtfulFeatures, match="Weight"):
+        read(study(signal=2, **{"Weight (kg)": 70 + 9 * TRAIT}))
+
+
 def test_counts_are_measurements():
     counts = (200 + 40 * TRAIT).round()
     assert "x" in names(read(study(signal=2, x=counts)))
