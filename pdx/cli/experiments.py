@@ -58,6 +58,7 @@ def compare(
         str | None, Option(metavar="NAME", help="A metric such as auc, or a cost to a gap such as products.")
     ] = None,
     against: Annotated[str | None, Option(metavar="MODEL", help="The reference. Default: the best model.")] = None,
+    same_people: Annotated[bool, Option("--same-people", help="An id names one person in both folders.")] = False,
 ) -> None:
     """Compare printed figures with ours, and one model with another.
 
@@ -74,7 +75,7 @@ def compare(
         raise unknown("--metric", metric, [*METRICS, *COSTS])
     check_can_rank(metric or "")
     runs = _open_all(folders or [RESULTS])
-    show(overview.comparison(runs, metric, against))
+    show(overview.comparison(runs, metric, against, same_people))
 
 
 def report(

@@ -25,7 +25,9 @@ VERDICTS_PAGE = "verdicts.md"
 _MARK = "<!-- Written by `pdx report`, which replaces it. -->"
 
 
-def comparison(runs: Sequence[Results], metric: str | None, against: str | None) -> list[Block]:
+def comparison(
+    runs: Sequence[Results], metric: str | None, against: str | None, same_people: bool = False
+) -> list[Block]:
     """Each run's verdicts, and the models against one another."""
     runs = summary.in_order(runs)
     found: list[Block] = []
@@ -38,7 +40,7 @@ def comparison(runs: Sequence[Results], metric: str | None, against: str | None)
     if metric in COSTS:
         found += cost_comparisons(runs, metric, against)
     else:
-        found += comparisons(runs, metric, against)
+        found += comparisons(runs, metric, against, same_people)
     printed_figures = [*summary.verdict_counts(runs), *summary.headlines(runs)] if len(runs) > 1 else []
     if printed_figures:
         found += [Heading("Summary"), *printed_figures]  # last, where a terminal leaves it in view

@@ -16,7 +16,7 @@ from pdx.statistics import auc, drift
 from pdx.statistics.binomial import ALPHA, FEWEST_PEOPLE, exact_interval, wilson_interval
 from pdx.statistics.cases import Cases, Confusion
 from pdx.statistics.metrics import Metric, ratio
-from pdx.statistics.metrics.base import Spread
+from pdx.statistics.metrics.base import Spread, measure
 
 MOST_BLOCKS = 300
 """Beyond this many people, influence is kept for blocks of people: the same spread at a bounded cost."""
@@ -147,6 +147,12 @@ class Uncertainty:
         people = np.count_nonzero(counts, axis=0)
         return bool(np.all((people == 0) | (people >= FEWEST_PEOPLE)))
 
+    def measured(self, metric: Metric) -> Estimate:
+        """The metric's mean over the repeats in which it is defined, with its interval."""
+        values = measure(self.repeats, [metric])[metric.name]
+        defined = values[~np.isnan(values)]
+        return self.estimate(metric, float(defined.mean()) if len(defined) else np.nan)
+
     def estimate(self, metric: Metric, value: float) -> Estimate:
         """The interval of a metric whose mean over the repeats is `value`. It is NaN if too few people decide that."""
         fewest_people = float(np.nanmin(self.people_of_class))
@@ -162,7 +168,8 @@ class Uncertainty:
                 return undefined
             influence = self._centred(influence)
             margin = self._margin(influence)
-            low, high = value - margin, value + margin
+            low = value - margin
+            high = value + margin
             if metric.limits:
                 low, high = metric.limits(Spread(value, margin, self.correction, self.repeats))
         else:

@@ -17,8 +17,7 @@ from pdx.core.pooling import NO_WEIGHT, Pooling
 from pdx.models.training.fusion import Fused
 from pdx.render.blocks import Block, Table, counted, joined, p_value
 from pdx.statistics.cases import Cases
-from pdx.statistics.intervals import Estimate
-from pdx.statistics.metrics import METRICS, Metric, measure
+from pdx.statistics.metrics import METRICS
 from pdx.statistics.significance import Difference, paired_difference
 from pdx.store.results import ModelResults, Results
 
@@ -73,7 +72,7 @@ class Parts(Analysis):
                 names = parts[self.key].tolist()
                 yield group_table(model, parts, names, self.noun)
                 yield _gains_table(model, parts[:-1], names[:-1], self.noun)
-                yield from group_figure(model, parts[:-1], names[:-1], self.noun, self.name)
+                yield from group_figure(model, parts[:-1], names[:-1], self.noun, self.name, FUSED)
 
 
 @analysis
@@ -138,12 +137,9 @@ def _gain(evaluation: Evaluation, fused: list[Cases], alone: list[Cases], compar
     metric = METRICS[evaluation.report.metric]
     if evaluation.mixes_people or metric.needs in ("probabilities", "prevalence"):
         return _NO_DIFFERENCE
-    return paired_difference(_estimate(evaluation, fused, metric), _estimate(evaluation, alone, metric), comparisons)
-
-
-def _estimate(evaluation: Evaluation, repeats: list[Cases], metric: Metric) -> Estimate:
-    value = pd.Series(measure(repeats, [metric])[metric.name]).mean()
-    return evaluation.uncertainty(repeats).estimate(metric, value)
+    of_fused = evaluation.uncertainty(fused).measured(metric)
+    of_part = evaluation.uncertainty(alone).measured(metric)
+    return paired_difference(of_fused, of_part, comparisons)
 
 
 def _gains_table(model: ModelResults, parts: pd.DataFrame, names: list[str], noun: str) -> Table:

@@ -76,8 +76,7 @@ class LearningCurve(Analysis):
                     sizes += [point["people"] for point in points]
             if not repeats:
                 continue
-            uncertainty = evaluation.uncertainty(repeats)
-            estimate = uncertainty.estimate(metric, pd.Series([metric(cases) for cases in repeats]).mean())
+            estimate = evaluation.uncertainty(repeats).measured(metric)
             has_interval = not evaluation.mixes_people
             row = {
                 "share": share,
@@ -129,10 +128,7 @@ def _cases(evaluation: Evaluation, repeat: int, scores: Array) -> Cases:
     """A repeat's cases at the main level, with other scores for their recordings."""
     real = evaluation.cases["recording"][repeat]
     recordings = replace(real, scores=scores, predicted=real.target.best_guess(scores), probabilities=None)
-    if evaluation.level != "person":
-        return recordings
-    people = recordings.by_person(recordings.predicted)
-    return replace(people, predicted=people.target.best_guess(people.scores))
+    return recordings.as_people() if evaluation.level == "person" else recordings
 
 
 def _curve_table(models: list[ModelResults], shown: ResultColumn, unit: str) -> Table:

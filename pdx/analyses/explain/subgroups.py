@@ -165,7 +165,10 @@ def group_table(model: ModelResults, groups: pd.DataFrame, names: list[str], nou
     return Table(title + scenario.suffix, headings, rows, [note, *notes])
 
 
-def group_figure(model: ModelResults, groups: pd.DataFrame, names: list[str], noun: str, stem: str) -> Iterator[Figure]:
+def group_figure(
+    model: ModelResults, groups: pd.DataFrame, names: list[str], noun: str, stem: str, together: str = "All"
+) -> Iterator[Figure]:
+    """`together` names the first row, which has the run's own score."""
     scenario = model.scenario
     panels = {}
     for name in _metrics_shown(model, groups):
@@ -180,7 +183,7 @@ def group_figure(model: ModelResults, groups: pd.DataFrame, names: list[str], no
         f"Test scores of {model.name} in each {noun}, per {scenario.unit()}{scenario.suffix}.{bars} "
         "The dotted line is the score of all together."
     )
-    data = {"names": ["All", *names], "colour": look_of(model)["color"], "panels": panels}
+    data = {"names": [together, *names], "colour": look_of(model)["color"], "panels": panels}
     yield Figure(scenario.file_stem(stem), caption, draw_forest, data)
 
 

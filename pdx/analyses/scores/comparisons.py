@@ -31,7 +31,9 @@ class Comparisons(Analysis):
         return comparisons([results])
 
 
-def comparisons(runs: Sequence[Results], metric: str | None = None, against: str | None = None) -> list[Block]:
+def comparisons(
+    runs: Sequence[Results], metric: str | None = None, against: str | None = None, same_people: bool = False
+) -> list[Block]:
     """A table for each set of models that have the same splits, against the best or against the one named."""
     same_splits = defaultdict(list)
     for model in models_of(runs):
@@ -54,7 +56,7 @@ def comparisons(runs: Sequence[Results], metric: str | None = None, against: str
                 note = f"These results have no {metric}, so {compared} is compared instead."
                 table = replace(table, notes=[note, *table.notes])
             blocks.append(table)
-    on_shared = list(on_shared_people(runs[0], runs[1], metric, against)) if len(runs) == 2 else []
+    on_shared = list(on_shared_people(runs[0], runs[1], metric, against, same_people)) if len(runs) == 2 else []
     blocks += on_shared
     if len(groups) > 1 and len(runs) > 1 and not on_shared:
         blocks.append(_unpaired(groups))

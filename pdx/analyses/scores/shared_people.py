@@ -12,6 +12,7 @@ from pdx.analyses.pairing import called, models_of
 from pdx.core.arrays import Array, renumber
 from pdx.core.targets import Classes, Continuous, Target
 from pdx.data.roles.people import id_key
+from pdx.data.table.cells import natural_order
 from pdx.errors import listing
 from pdx.render.blocks import UNDEFINED, Block, Table, Text, counted, p_value
 from pdx.statistics.cases import Cases
@@ -20,23 +21,23 @@ from pdx.statistics.metrics import METRICS, Metric
 from pdx.statistics.significance import paired_difference
 from pdx.store.results import ModelResults, Results, ScenarioResults
 
-_ASSUMED = (
-    "It is assumed that an id names the same person in both folders. pdx has checked only that their labels agree, "
-    "which can also happen in two different studies that each count from 1."
-)
+_LONGEST_PATTERN = 8
+_FEWEST_SURPRISES = 5
 
 
 class CannotPair(Exception):
     """Its text says why."""
 
 
-def on_shared_people(first: Results, second: Results, metric: str | None, against: str | None) -> Iterator[Block]:
+def on_shared_people(
+    first: Results, second: Results, metric: str | None, against: str | None, same_people: bool
+) -> Iterator[Block]:
     """A table, or the reason why there is none, for the scenarios that have no like in the other folder."""
     # The pairs of a person's states are not in predictions.csv.
     metric = metric or ("auc" if first.lead_metric == "paired_auc" else first.lead_metric)
     for own, other in product(_unmatched(first, second), _unmatched(second, first)):
         try:
-            yield _table(own, other, METRICS[metric], against)
+            yield _table(own, other, METRICS[metric], against, same_people)
         except CannotPair as reason:
             yield Text(f"{_place(own)} and {_place(other)} are not paired on shared people: {reason}.")
 
@@ -52,12 +53,19 @@ def _place(scenario: ScenarioResults) -> str:
     return scenario.results.folder.name + scenario.suffix
 
 
-def _table(first: ScenarioResults, second: ScenarioResults, metric: Metric, against: str | None) -> Table:
+def _table(
+    first: ScenarioResults, second: ScenarioResults, metric: Metric, against: str | None, same_people: bool
+) -> Table:
     _check_can_pair(first, second, metric)
     # All the models of a scenario were tested on the same rows.
     first_tested = _tested(first.models[0])
     second_tested = _tested(second.models[0])
     shared = _shared_labels(first_tested, second_tested)
+    if not same_people and first.data.sha256 != second.data.sha256 and _follows_the_ids(shared):
+        raise CannotPair(
+            "their labels follow the order of the ids, so they would also agree in two unrelated studies that count "
+            "alike. If an id names the same person in both, add --same-people"
+        )
 
     shown = column(metric.name)
     pairs = _pairs(first, second, against)
@@ -72,7 +80,6 @@ def _table(first: ScenarioResults, second: ScenarioResults, metric: Metric, agai
     notes = [
         _left_out(first, first_tested, shared),
         _left_out(second, second_tested, shared),
-        _ASSUMED,
         "Each model was trained on its own folder's people, so a difference may come from those as well as from the "
         "features. Intervals (95%) and p-values allow for how alike the errors are on the shared people, and have "
         f"Bonferroni's correction for {counted(len(pairs), 'comparison')}.",
@@ -144,6 +151,17 @@ def _shared_labels(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     return shared
 
 
+def _follows_the_ids(shared: pd.DataFrame) -> bool:
+    """Whether nearly every label repeats an earlier id's, as when the controls come first, or alternate with patients.
+
+    Otherwise two studies would hardly have the same labels by chance.
+    """
+    labels_of = shared.sort_values("truth").groupby("person")["truth"].agg(tuple)
+    labels = pd.factorize(labels_of[sorted(labels_of.index, key=natural_order)])[0]
+    surprises = [np.count_nonzero(labels[step:] != labels[:-step]) for step in range(1, _LONGEST_PATTERN + 1)]
+    return bool(min(surprises) < _FEWEST_SURPRISES)
+
+
 def _left_out(scenario: ScenarioResults, tested: pd.DataFrame, shared: pd.DataFrame) -> str:
     """Empty where it loses nothing."""
     rows = tested.drop_duplicates(["person", "truth"]).sort_values("person").merge(shared, how="left", indicator=True)
@@ -179,8 +197,7 @@ def estimate_from(rows: pd.DataFrame, classes: tuple[str, ...], metric: Metric, 
     repeats = _repeats(rows, classes)
     if not repeats:
         return Estimate.certain(np.nan, len(blocks))
-    value = pd.Series([metric(cases) for cases in repeats]).mean()
-    return Uncertainty(repeats, blocks, tested_also_train=tested_also_train).estimate(metric, value)
+    return Uncertainty(repeats, blocks, tested_also_train=tested_also_train).measured(metric)
 
 
 def _repeats(rows: pd.DataFrame, classes: tuple[str, ...]) -> list[Cases]:
@@ -196,8 +213,7 @@ def _repeats(rows: pd.DataFrame, classes: tuple[str, ...]) -> list[Cases]:
             recordings = replace(recordings, weights=own["weight"].to_numpy(float))
         if "site" in own:
             recordings = replace(recordings, sites=folds)
-        people = recordings.by_person(recordings.predicted)
-        repeats.append(replace(people, predicted=target.best_guess(people.scores)))
+        repeats.append(recordings.as_people())
     return [cases for cases in repeats if cases.is_scored]
 
 

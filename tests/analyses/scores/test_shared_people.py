@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from sklearn.metrics import mean_absolute_error, roc_auc_score
 
@@ -28,13 +29,14 @@ def full(study, voices):
     return study("full", voices(60).query("id < '057'"))
 
 
-def paired(*runs, **keys):
-    (found,) = (one for one in comparisons(runs, **keys) if isinstance(one, Table) and one.title.endswith("share"))
+def paired(*runs, same_people=True, **keys):
+    blocks = comparisons(runs, same_people=same_people, **keys)
+    (found,) = (one for one in blocks if isinstance(one, Table) and one.title.endswith("share"))
     return found
 
 
-def reason(*runs, **keys):
-    (found,) = (one for one in comparisons(runs, **keys) if isinstance(one, Text))
+def reason(*runs, same_people=True, **keys):
+    (found,) = (one for one in comparisons(runs, same_people=same_people, **keys) if isinstance(one, Text))
     return found.text
 
 
@@ -53,11 +55,10 @@ def test_only_shared_people_are_scored_and_the_others_are_named(study, full, voi
     assert names == "full: logistic against noise: logistic"
     assert [first, second] == [f"{100 * on_people(one, range(2, 57), roc_auc_score):.1f}" for one in (full, noise)]
     assert float(p.lstrip("<")) < 0.05
-    said = cli("compare", full.folder, noise.folder).said
+    said = cli("compare", full.folder, noise.folder, "--same-people").said
     assert "the 55 people that full and noise share" in said
     assert "only full tested them (2): 000, 001." in said
     assert "only noise tested them (3): 57, 58, 59." in said
-    assert "It is assumed that an id names the same person" in said
     assert paired(full, noise, against="full: logistic").rows[0][0] == "noise: logistic against full: logistic"
 
 
@@ -66,7 +67,7 @@ def test_on_the_same_splits_it_is_the_usual_test(study, voices, classes):
     frame = voices(45, classes)
     first, second = study("a", frame), study("b", frame.drop(columns="jitter"))
     for metric in ("auc", "sensitivity"):
-        ((*_, p),) = _table(first.scenarios[0], second.scenarios[0], METRICS[metric], None).rows
+        ((*_, p),) = _table(first.scenarios[0], second.scenarios[0], METRICS[metric], None, True).rows
         assert p == p_value(lead_over(first.models[1], second.models[1], metric).p)
 
 
@@ -98,6 +99,19 @@ def test_what_may_be_other_people_is_not_paired(study, full, voices):
     assert "b is split by recording" in reason(full, study("b", frame, split={"by": "recording"}))
 
 
+@pytest.mark.parametrize("status", [np.arange(40) % 2, np.arange(40) // 15 % 2], ids=["alternating", "in blocks"])
+def test_unrelated_studies_that_count_alike_are_not_paired(study, voices, status):
+    first = study("a", voices(40).assign(status=status.repeat(3)))
+    second = study("b", voices(40, seed=1).assign(status=status.repeat(3))[:-12])
+    assert "add --same-people" in reason(first, second, same_people=False)
+
+
+def test_labels_that_agree_beyond_chance_show_the_same_people(study, voices):
+    frame = voices(40)
+    frame["id"] = np.random.default_rng(0).permutation(40).repeat(3)
+    assert paired(study("a", frame), study("b", frame[6:].drop(columns="jitter")), same_people=False).rows
+
+
 def test_a_score_that_the_predictions_do_not_give_is_not_guessed(study, full, voices):
     strict = study("b", voices(40), models=[{"model": "logistic", "name": "logistic", "threshold": "specificity=0.99"}])
     assert "alone does not give the sensitivity of b: logistic" in reason(full, strict, metric="sensitivity")
@@ -109,6 +123,6 @@ def test_earlier_folders_are_scored_again_as_they_were(repository, source, tmp_p
     first, second = (
         pdx.Results(shutil.copytree(repository / "tests/store" / source, tmp_path / name)) for name in "ab"
     )
-    found = _table(first.scenarios[0], second.scenarios[0], METRICS[first.lead_metric], None)
+    found = _table(first.scenarios[0], second.scenarios[0], METRICS[first.lead_metric], None, False)
     model = next(model for model in first.models if found.rows[0][0].startswith(f"a: {model.name} against"))
     assert found.rows[0][1:3] == [column(first.lead_metric).text(model.score(first.lead_metric))] * 2
