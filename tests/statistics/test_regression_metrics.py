@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -40,9 +42,23 @@ def test_the_metrics_agree_with_scikit_learn_and_scipy():
     assert {name: METRICS[name](cases) for name in NAMES} == pytest.approx(expected)
 
 
+def test_a_difference_between_sites_earns_nothing():
+    cases = draw(np.random.default_rng(0))
+    sites = cases.groups % 2
+    truth = cases.target.values + 100 * sites
+    predicted = cases.predicted + 100 * sites
+    shifted = Cases(Continuous(truth), predicted[:, None], predicted, cases.groups, sites=sites)
+    each = [stats.spearmanr(truth[sites == site], predicted[sites == site]).statistic for site in (0, 1)]
+    variance = np.mean([truth[sites == site].var() for site in (0, 1)]) * 160 / 159
+    assert METRICS["spearman"](shifted) == pytest.approx(np.mean(each))
+    assert METRICS["r2"](shifted) == pytest.approx(1 - reference.mean_squared_error(truth, predicted) / variance)
+
+
+@pytest.mark.parametrize("has_sites", [False, True])
 @pytest.mark.parametrize("name", NAMES)
-def test_a_persons_influence_is_what_leaving_them_out_changes(name):
+def test_a_persons_influence_is_what_leaving_them_out_changes(name, has_sites):
     cases = draw(np.random.default_rng(1), people=200)
+    cases = replace(cases, sites=(cases.groups < 70).astype(int) if has_sites else None)
     metric = METRICS[name]
     left_out = np.array([metric(cases) - metric(cases[cases.groups != person]) for person in range(200)])
     influence = np.bincount(cases.groups, metric.influence(cases))

@@ -60,6 +60,17 @@ def test_sites_that_differ_in_sound_and_prevalence_earn_no_auc():
     assert "P has no AUC, as it has one class" in opening(results)
 
 
+def test_sites_that_differ_in_sound_and_severity_earn_no_correlation():
+    frame = sites(0, (0, 0.3, 0.6, 0.9, 1.2, 1.5))
+    frame["y"] = 10 * frame["clinic"].factorize()[0] + 5 * np.random.default_rng(1).normal(size=len(frame))
+    results = evaluate(frame, ["mean", "tuned_ridge"], hold_out="clinic")
+    model = results.models[1]
+    assert model.rows("predictions")[["label", "score"]].corr("spearman").iloc[0, 1] > 0.7
+    assert model.interval("spearman")[0] < 0 < model.interval("spearman")[1]
+    assert model.score("r2") < 0
+    assert "not shown to tell such people apart" in opening(results)
+
+
 def test_someone_at_two_sites_trains_the_model_of_neither():
     frame = sites(1)
     frame.loc[45:54, ["id", "y"]] = frame.loc[:9, ["id", "y"]].to_numpy()
@@ -137,6 +148,13 @@ def test_a_saved_model_fuses_as_a_run_does(is_continuous):
     assert pdx.predict("model.pdx", vowels)[name].tolist() == pytest.approx(predicted[name][vowels.index].tolist())
     with pytest.raises(pdx.InputError, match="has not learnt the speech task 'song'"):
         pdx.predict("model.pdx", cohort.assign(said="song"))
+
+
+def test_a_selection_over_speech_tasks_lists_only_features():
+    frame = sites(1).assign(id=np.arange(160) // 2, y=np.arange(160) // 2 % 2, task=["ah", "text"] * 80)
+    model = {"model": "ridge", "tune": {"space": {"select": [2, 4]}}}
+    results = evaluate(frame.drop(columns="clinic"), [model], speech_task="task", repeats=1, folds=2)
+    assert sorted(results.table("selection")["feature"]) == FEATURES
 
 
 def test_recording_a_task_more_often_gives_it_no_more_weight():

@@ -23,10 +23,9 @@ from pdx.statistics.metrics import METRICS
 from pdx.store.results import ModelResults, Results
 
 _MOST_ROWS = 5000
-_ON_POOLING = (
-    "The AUC of all together compares only people of one site, so a site with one class has no part in it. "
-    "Its interval speaks of new people at these sites, and not of a new site."
-)
+_ON_CLASSES = "The AUC of all together compares only people of one site, so a site with one class has no part in it."
+_ON_NUMBERS = "R² and Spearman's correlation of all together compare only people of one site."
+_ON_INTERVALS = "The intervals speak of new people at these sites, and not of a new site."
 
 
 @analysis
@@ -61,8 +60,8 @@ class HeldOut(Analysis):
             model = scenario.headline
             if model and len(groups := model.rows(self.name)):
                 names = groups["group"].tolist()
-                notes = [_ON_POOLING] if scenario.data.classes else []
-                yield group_table(model, groups, names, scenario.data.hold_out, *notes)
+                note = f"{_ON_CLASSES if scenario.data.classes else _ON_NUMBERS} {_ON_INTERVALS}"
+                yield group_table(model, groups, names, scenario.data.hold_out, note)
                 yield from group_figure(model, groups, names, scenario.data.hold_out, self.name)
 
 
@@ -80,9 +79,8 @@ class SiteRecognition(Analysis):
         cases = _recognised(evaluation.dataset)
         if cases is None:
             return None
-        auc = METRICS["auc"]
         blocks = Blocks.of(cases.target.pooled(cases.groups).values)
-        estimate = Uncertainty([cases], blocks, tested_also_train=True).estimate(auc, auc(cases))
+        estimate = Uncertainty([cases], blocks, tested_also_train=True).measured(METRICS["auc"])
         return pd.DataFrame([{"auc": estimate.value, "auc_low": estimate.low, "auc_high": estimate.high}])
 
     def blocks(self, results: Results) -> Iterator[Table]:
@@ -137,6 +135,10 @@ def sentences(model: ModelResults) -> Iterator[str]:
         worst = scored.iloc[int(np.argmin(METRICS[metric].merit(scored[metric].to_numpy())))]
         figure = score_in_words(dict(worst), metric)
         yield f"Each {noun} was tested on a model of the others. The worst is {worst['group']}, with {figure}."
+    if not model.scenario.data.classes and np.isfinite(model.score("spearman")):
+        figure = score_in_words(model.summary(), "spearman")
+        doubt = "" if model.interval("spearman")[0] > 0 else ", so it is not shown to tell such people apart"
+        yield f"Among the people of one {noun}, the model's rank correlation with the truth is {figure}{doubt}."
     for group in groups[groups[metric].isna()].to_dict("records"):
         if "accuracy" in group:
             accuracy = score_in_words(group, "accuracy")

@@ -69,9 +69,11 @@ def _about_data(data: DataFacts, has_files: bool) -> Iterator[str]:
         groups = [f"{joined(names, _MOST_NAMED)} ({reason})" for reason, names in names_by_reason.items()]
         yield f"We left out {'; '.join(groups)}."
     if data.hold_out:
-        yield f"Each {data.hold_out} was tested once, on models trained on the other people of the others."
+        yield f"Each {data.hold_out} was tested once, on models trained only on people who were not in it."
         if data.classes:
             yield f"The AUC compared only people of one {data.hold_out}, with van Elteren's weights."
+        else:
+            yield f"R² and Spearman's correlation compared only people of one {data.hold_out}."
     if data.speech_tasks:
         yield (
             f"Each speech task ({joined(data.speech_tasks)}) had its own model. Its scores were centred, between the "
@@ -135,7 +137,7 @@ def _about_files(results: Results) -> Iterator[str]:
         yield f"The file {name} (SHA-256 {file.sha256}) was written by pdx {file.written_by}."
         if file.trained_on:
             yield f"Its model had been trained on {about_census(file.trained_on, results.manifest.data[0].classes)}."
-    yield "A model file names nobody, so pdx could not check whether any of those tested had also trained it."
+    yield "A model file names nobody, so pdx could not rule out that some of those tested had also trained it."
 
 
 def _about_training(results: Results) -> Iterator[str]:
@@ -236,8 +238,8 @@ def _about_intervals(results: Results) -> Iterator[str]:
     yield f"The 95% intervals count {units}."
     if results.task == "regression":
         yield (
-            "They come from influence functions and Student's t, on a logarithmic scale for errors and on Fisher's "
-            "for correlations."
+            "They come from influence functions and Student's t, with a gamma distribution for errors and R², and on "
+            "Fisher's scale for correlations."
         )
     else:
         proportions = "Wilson's" if _is_resampled(results) else "Clopper and Pearson's"

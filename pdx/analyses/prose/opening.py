@@ -33,6 +33,8 @@ _MOST_COVARIATES_NAMED = 5
 _MANY_UNMEASURED = 0.2
 _FEW_MISSING = 0.05
 """With a covariate missing for a larger share of the people, a gain over the covariates may still be its effect."""
+_OF_A_GAIN = {1: "they add information", 0: "they are not shown to add anything", -1: "they make it worse"}
+_OF_A_DIFFERENCE = {1: "does better", 0: "is not shown to do better", -1: "does worse"}
 
 
 @analysis
@@ -105,9 +107,9 @@ class Findings:
         if self.model.is_optimistic:
             yield "It was chosen by the test rows, so this is optimistic."
         elif self.metric in ("auc", "paired_auc") and np.isfinite(self.summary[f"{self.metric}_low"]):
-            is_better = self.summary[f"{self.metric}_low"] > _CHANCE and (
-                self.data.covariates_of_people or self._passes_shuffles()
-            )
+            # With covariates, the shuffles ask more than whether it beats chance.
+            is_borne_out = self.data.covariates_of_people or self._passes_shuffles()
+            is_better = self.summary[f"{self.metric}_low"] > _CHANCE and is_borne_out
             yield f"That is {'' if is_better else 'not shown to be '}better than chance, which is 50%."
         elif self.scenario.baselines:
             baseline = self.scenario.baselines[0]
@@ -184,10 +186,7 @@ class Findings:
         if both is None or gain is None:
             return
         direction = self._direction(gain)
-        verdict = {1: "they add information", 0: "they are not shown to add anything", -1: "they make it worse"}[
-            direction
-        ]
-        conclusion = f"so {verdict}"
+        conclusion = f"so {_OF_A_GAIN[direction]}"
         if direction == 1 and (doubt := self._doubt_about_gain(both)):
             conclusion = f"but {doubt}"
         yield f"Adding the features changes that by {self._change(gain)}, {conclusion}."
@@ -303,8 +302,7 @@ class Findings:
         direction = self._direction(difference)
         if direction == 1 and needs_shuffles and not self._passes_shuffles():
             direction = 0
-        verdict = {1: "does better", 0: "is not shown to do better", -1: "does worse"}[direction]
-        yield f"Against that, {self.name} {verdict}: the difference is {self._change(difference)}."
+        yield f"Against that, {self.name} {_OF_A_DIFFERENCE[direction]}: the difference is {self._change(difference)}."
 
     def _difference(self, model: ModelResults, against: ModelResults) -> Difference | None:
         """As the table of gains has it. None without an interval."""

@@ -1,5 +1,7 @@
 """The metrics of a continuous label, each with the influence of a case on it."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import gammaincinv
 
@@ -13,6 +15,17 @@ _ROUNDING = 1e-9
 
 def _errors(cases: Cases) -> Array:
     return cases.predicted - cases.target.values
+
+
+def _within_sites(cases: Cases, function: Callable[..., Array], *columns: Array) -> Array:
+    """The function of each held-out site's own values, so that a difference between the sites earns nothing."""
+    if cases.sites is None:
+        return function(*columns)
+    result = np.empty(len(cases))
+    for site in np.unique(cases.sites):
+        rows = cases.sites == site
+        result[rows] = function(*(column[rows] for column in columns))
+    return result
 
 
 def _influence_on_mean(values: Array) -> Array:
@@ -83,11 +96,21 @@ def rmse(cases: Cases) -> float:
     return float(np.sqrt(np.mean(_errors(cases) ** 2)))
 
 
+def _squared_deviations(cases: Cases) -> Array:
+    """Their mean is the label's variance within a site. Each further site's mean uses up one case."""
+    deviations = _within_sites(cases, _centred, cases.target.values)
+    further_sites = 0 if cases.sites is None else len(np.unique(cases.sites)) - 1
+    return deviations**2 * (len(cases) / (len(cases) - further_sites))
+
+
+def _centred(values: Array) -> Array:
+    return values - values.mean() if np.ptp(values) else np.zeros(len(values))
+
+
 def _influence_on_r2(cases: Cases) -> Array:
-    truth = cases.target.values
+    squares = _squared_deviations(cases)
     on_error = _influence_on_mean(_errors(cases) ** 2)
-    on_variance = _influence_on_mean((truth - truth.mean()) ** 2)
-    return ratio((1 - r2(cases)) * on_variance - on_error, truth.var())
+    return ratio((1 - r2(cases)) * _influence_on_mean(squares) - on_error, squares.mean())
 
 
 def _r2_limits(spread: Spread) -> tuple[float, float]:
@@ -107,10 +130,7 @@ def _r2_limits(spread: Spread) -> tuple[float, float]:
 )
 def r2(cases: Cases) -> float:
     """The share of the label's variance that is explained. Below 0, the label's own mean would do better."""
-    truth = cases.target.values
-    if np.ptp(truth) == 0:
-        return np.nan
-    return float(1 - np.mean(_errors(cases) ** 2) / truth.var())
+    return float(1 - ratio(np.mean(_errors(cases) ** 2), _squared_deviations(cases).mean()))
 
 
 def _standardised(values: Array) -> Array:
@@ -139,15 +159,22 @@ def _ranks(values: Array) -> Array:
     return 1 - _sum_above(values, np.ones(len(values))) / len(values)
 
 
+def _both_ranks(cases: Cases) -> tuple[Array, Array]:
+    return _within_sites(cases, _ranks, cases.target.values), _within_sites(cases, _ranks, cases.scores[:, 0])
+
+
+def _lift(values: Array, slopes: Array) -> Array:
+    return _influence_on_mean(_sum_above(values, slopes))
+
+
 def _influence_on_spearman(cases: Cases) -> Array:
-    truth = _ranks(cases.target.values)
-    predicted = _ranks(cases.scores[:, 0])
+    truth, predicted = _both_ranks(cases)
     correlation = _correlation(truth, predicted)
     influence = _influence_on_correlation(truth, predicted)
     # A case also lifts the rank of every case above it.
     for own, other in ((truth, predicted), (predicted, truth)):
         slopes = ratio(_standardised(other) - correlation * _standardised(own), len(own) * own.std())
-        influence += _influence_on_mean(_sum_above(own, slopes))
+        influence += _within_sites(cases, _lift, own, slopes)
     return influence
 
 
@@ -156,9 +183,7 @@ def _influence_on_spearman(cases: Cases) -> Array:
 )
 def spearman(cases: Cases) -> float:
     """The correlation between the ranks of the predictions and those of the truth."""
-    if np.ptp(cases.scores) == 0 or np.ptp(cases.target.values) == 0:
-        return np.nan
-    return _correlation(_ranks(cases.target.values), _ranks(cases.scores[:, 0]))
+    return _correlation(*_both_ranks(cases))
 
 
 def _changes(cases: Cases) -> tuple[Array, Array]:
