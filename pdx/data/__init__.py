@@ -12,6 +12,7 @@ Other packages import the names below, `spec`, and the helpers for text in `tabl
 """
 
 from pdx.data.assigning import Roles
+from pdx.data.checks.row_pairs import hashed_pairs
 from pdx.data.dataset import Dataset
 from pdx.data.loading import NewRows, load, load_cohort, load_new, survey
 from pdx.data.roles.features import Feature
@@ -26,6 +27,7 @@ __all__ = [
     "NewRows",
     "Roles",
     "Schema",
+    "hashed_pairs",
     "load",
     "load_cohort",
     "load_new",

@@ -8,8 +8,7 @@ from threadpoolctl import threadpool_limits
 from pdx.config import ModelConfig
 from pdx.core.arrays import Array, derive
 from pdx.core.spec import Settings, located
-from pdx.data import DataSpec, Frames, load
-from pdx.data.checks.row_pairs import hashed_pairs
+from pdx.data import DataSpec, Frames, hashed_pairs, load
 from pdx.errors import InputError
 from pdx.models import trainer
 from pdx.models.base import Model
