@@ -87,7 +87,7 @@ def loaded(reference: str) -> Iterator[Callable[..., Any]]:
 def code_of(reference: str) -> OwnCode:
     file = registry.file_of(reference)
     sources = [registry.source_of(file)]
-    modules = set()
+    modules: set[str] = set()
     libraries = set()
     for source in sources:  # the list grows meanwhile
         for name in sorted(_top_level_imports(source) - modules - sys.stdlib_module_names - {"pdx"}):
