@@ -64,12 +64,12 @@ def donor_rows(people: Array, rng: RandomState) -> Array:
     return rows
 
 
-def merit(target: Target, scores: Array) -> tuple[float, Array]:
+def merit(target: Target, scores: Array, sites: Array | None = None) -> tuple[float, Array]:
     """The AUC, or minus the mean absolute error; and how far each case moves it."""
     if isinstance(target, Classes):
         against_rest = list(zip(target.membership().T, scores.T, strict=True))
-        area = sum(auc.area_under_curve(*pair) for pair in against_rest) / target.outputs
-        return area, np.sum([auc.contributions(*pair) for pair in against_rest], axis=0) / target.outputs
+        area = sum(auc.area_under_curve(*pair, sites) for pair in against_rest) / target.outputs
+        return area, np.sum([auc.contributions(*pair, sites) for pair in against_rest], axis=0) / target.outputs
     errors = np.abs(scores[:, 0] - target.values)
     return -errors.mean(), (errors.mean() - errors) / len(errors)
 
@@ -90,9 +90,9 @@ def importances(repeats: Sequence[Cases], shuffled: Sequence[Array], correction:
     losses = np.zeros(features)
     influence = np.zeros((features, groups))
     for cases, by_feature in zip(repeats, shuffled, strict=True):
-        real, real_parts = merit(cases.target, cases.scores)
+        real, real_parts = merit(cases.target, cases.scores, cases.sites)
         for feature, by_shuffle in enumerate(by_feature):
-            merits, parts = zip(*(merit(cases.target, scores) for scores in by_shuffle), strict=True)
+            merits, parts = zip(*(merit(cases.target, scores, cases.sites) for scores in by_shuffle), strict=True)
             losses[feature] += np.mean(real - np.array(merits))
             influence[feature] += np.bincount(cases.groups, np.mean(real_parts - np.array(parts), axis=0), groups)
     losses /= len(repeats)

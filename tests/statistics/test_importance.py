@@ -126,3 +126,13 @@ def test_a_study_of_the_advised_size_has_the_wanted_width(metric, wanted):
         growth = growth_for_auc(value, width, wanted, [15, 45]) if metric == "auc" else growth_for_mean(width, wanted)
         widths.append(interval_width(metric, round(60 * growth), rng)[1])
     assert np.median(widths) == pytest.approx(wanted, rel=0.15)
+
+
+def test_a_feature_that_only_tells_held_out_sites_apart_has_no_importance():
+    sites = np.repeat([0, 1], 50)
+    target = Classes((np.arange(100) % 50 < 10 + 30 * sites).astype(int), ("0", "1"))
+    within = np.random.default_rng(0).normal(size=(100, 1))
+    scores = within + 10 * sites[:, None]
+    cases = Cases(target, scores, target.best_guess(scores), np.arange(100), sites=sites)
+    losses, _ = importances([cases], [within[None, None]], 1)
+    assert losses == pytest.approx([0])

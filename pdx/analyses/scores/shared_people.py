@@ -12,7 +12,6 @@ from pdx.analyses.pairing import called, models_of
 from pdx.core.arrays import Array, renumber
 from pdx.core.targets import Classes, Continuous, Target
 from pdx.data.roles.people import id_key
-from pdx.data.table.cells import natural_order
 from pdx.errors import listing
 from pdx.render.blocks import UNDEFINED, Block, Table, Text, counted, p_value
 from pdx.statistics.cases import Cases
@@ -156,8 +155,8 @@ def _follows_the_ids(shared: pd.DataFrame) -> bool:
 
     Otherwise two studies would hardly have the same labels by chance.
     """
-    labels_of = shared.sort_values("truth").groupby("person")["truth"].agg(tuple)
-    labels = pd.factorize(labels_of[sorted(labels_of.index, key=natural_order)])[0]
+    by_id = shared.sort_values("truth").groupby("person")["truth"].agg(tuple)
+    labels = pd.factorize(by_id)[0]
     surprises = [np.count_nonzero(labels[step:] != labels[:-step]) for step in range(1, _LONGEST_PATTERN + 1)]
     return bool(min(surprises) < _FEWEST_SURPRISES)
 
