@@ -6,7 +6,7 @@ FFmpeg reads a cut-off file without complaint, so whether a file is whole is che
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -22,6 +22,8 @@ _OPTIONS = {
     # Otherwise it searches the samples of a WAV file for a compressed stream.
     "max_probe_packets": "0",
 }
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+"""PyAV 18, the last for Python 3.11, would refuse a tag that is not UTF-8. Later releases have no such option."""
 _HIGHEST_RATE = 384_000
 _MOST_CHANNELS = 8
 _CODEC_PADDING_SECONDS = 0.1
@@ -56,7 +58,7 @@ def read(path: Path, longest_seconds: int) -> tuple[Array, int]:
 def _open(path: Path) -> InputContainer:
     """A container that has a track of sound."""
     try:
-        container = av.open(f"file:{path}", "r", container_options=_OPTIONS, metadata_errors="replace")
+        container = av.open(f"file:{path}", "r", container_options=_OPTIONS, **_ANY_TAGS)
     except av.FFmpegError:
         with path.open("rb") as raw:
             start = raw.read(8)

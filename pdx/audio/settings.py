@@ -126,7 +126,7 @@ def _with_weights_and_code(
             raise InputError(
                 f"training measured {name}, a function of your own. Give it with --measures FILE.py:FUNCTION"
             )
-        if fingerprints[name] != wanted:
+        if name != EMBEDDING and not own.is_unchanged(sources[name], wanted):
             raise InputError(
                 f"{sources[name]}, or a file that it imports, has changed since training, so its measures may differ. "
                 "Restore it, or fit again"

@@ -1,5 +1,6 @@
 """Sets of measures for each speech task, and a user's own function."""
 
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import yaml
 import pdx
 from pdx.audio import cache
 from pdx.audio.measurement import Measurement
+from pdx.audio.measures import own
 from pdx.audio.settings import settings_from
 
 MINE = """
@@ -117,6 +119,17 @@ def test_a_function_imports_its_neighbours_and_their_edits_are_seen(voices):
     assert [measured(), measured()] == [(2, 0), (2, 1)]
     Path("lab/units/gain.py").write_text("GAIN = 30")
     assert measured() == (30, 0)
+
+
+def test_a_stored_fingerprint_may_be_of_the_functions_file_alone():
+    source = b"import beside\ndef size(samples, rate):\n    return {}"
+    Path("main.py").write_bytes(source)
+    Path("beside.py").write_text("GAIN = 2")
+    with_imports = own.code_of("main.py:size").fingerprint
+    assert own.is_unchanged("main.py:size", with_imports)
+    Path("beside.py").write_text("GAIN = 3")
+    assert not own.is_unchanged("main.py:size", with_imports)
+    assert own.is_unchanged("main.py:size", sha256(source).hexdigest()[:16])
 
 
 def test_the_cache_knows_the_release_of_a_library_that_a_function_imports():

@@ -97,8 +97,18 @@ def code_of(reference: str) -> OwnCode:
                 sources += [registry.source_of(str(path)) for path in files]
             else:
                 libraries.add(name)
+    return OwnCode(_hash(sources), modules, libraries)
+
+
+def is_unchanged(reference: str, fingerprint: str) -> bool:
+    """Some stored tables and model files have the fingerprint of the function's file alone."""
+    file_alone = _hash([registry.source_of(registry.file_of(reference))])
+    return fingerprint in (code_of(reference).fingerprint, file_alone)
+
+
+def _hash(sources: list[bytes]) -> str:
     lines = [line for source in sources for line in source.splitlines()]  # a checkout may change the line ends
-    return OwnCode(sha256(b"\n".join(lines)).hexdigest()[:_HASH_LENGTH], modules, libraries)
+    return sha256(b"\n".join(lines)).hexdigest()[:_HASH_LENGTH]
 
 
 @cache
