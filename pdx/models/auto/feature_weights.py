@@ -7,6 +7,7 @@ seen their label through the view, and with many features that alone can turn no
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from pdx.core.arrays import Array, mean_by, renumber
 from pdx.core.targets import Target
@@ -31,14 +32,17 @@ class Views:
 
     @classmethod
     def learn(cls, X: Array, people: Array, target: Target, shares: Array) -> "Views":
-        centre = X.mean(axis=0)
-        means = mean_by(people, X)
+        sizes = np.bincount(people)
+        averaging = sparse.csc_array((1 / sizes[people], people, np.arange(len(X) + 1)))
+        deviations = X - X.mean(axis=0)
+        means = averaging @ deviations
+        squares = averaging @ np.square(deviations, out=deviations)
         # The unit is the variance between people, but no less than averaging noise alone would leave.
-        variance = X.var(axis=0)
-        noise = variance * np.mean(1 / np.bincount(people))
+        variance = sizes @ squares / len(X)
+        noise = variance * np.mean(1 / sizes)
         unit = np.maximum(means.var(axis=0), noise)
         precision = np.where(unit > _TINY, 1 / (unit + _TINY), 0)
-        return cls(means - centre, mean_by(people, (X - centre) ** 2), variance, precision, target, shares)
+        return cls(means, squares, variance, precision, target, shares)
 
     def factors(self) -> Array:
         """Views by features. After these factors, the mean squared distance between recordings is 1."""

@@ -8,9 +8,11 @@ remainder is left to chance, so a few hundred directions do the work of many tho
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from pdx.core.arrays import Array, chunks
 from pdx.models.stored import stored
@@ -40,8 +42,8 @@ class FourierFeatures:
     def __len__(self) -> int:
         return self.directions.shape[1] + len(self.exact_columns) + 1
 
-    def __call__(self, X: Array, gammas: Array) -> Iterator[Array]:
-        """For each gamma, features of the rows whose inner products estimate exp(−gamma·d²)."""
+    def __call__(self, X: Array, gammas: Array, averaging: sparse.csc_array) -> Iterator[Array]:
+        """For each gamma, `averaging` times the rows' features, whose inner products estimate exp(−gamma·d²)."""
         columns, count = self.directions.shape
         projections = X @ self.directions
         if len(self.exact_columns) == columns:
@@ -50,16 +52,22 @@ class FourierFeatures:
         else:
             exact = X[:, self.exact_columns]
             exact_projections = exact @ self.directions[self.exact_columns]
-        squared_norms = np.vecdot(X, X)[:, None]
+        if self.is_rough:
+            projections = projections.astype(np.float32)
+        squared_norms = np.vecdot(X, X)
 
+        # Each term is averaged before the terms are combined, as there are then fewer rows.
         for gamma in gammas:
-            frequency = np.sqrt(2 * gamma)
+            frequency = sqrt(2 * gamma)
             envelope = np.exp(-gamma * squared_norms)
-            angles = frequency * projections
-            remainders = _waves(angles.astype(np.float32) if self.is_rough else angles)
-            remainders -= envelope * (1 + frequency * exact_projections)
-            remainders /= np.sqrt(count)
-            yield np.hstack([remainders, frequency * envelope * exact, envelope])
+            heights = averaging @ envelope[:, None]
+            linear = averaging.copy()
+            linear.data *= np.repeat(frequency * envelope, np.diff(averaging.indptr))
+            remainders = averaging @ _waves(frequency * projections)
+            remainders -= linear @ exact_projections
+            remainders -= heights
+            remainders /= sqrt(count)
+            yield np.hstack([remainders, linear @ exact, heights])
 
     def terms(self, weights: Array, gamma: float) -> Terms:
         """The function that these weights on the features make, in a form that is quicker to evaluate."""
@@ -104,11 +112,11 @@ class FourierEnsemble:
         total = np.zeros((len(X), len(self.intercept)))
         kernels = zip(self.gammas, self.waves[view], self.slopes[view], self.heights[view], strict=True)
         for gamma, waves, slopes, height in kernels:
-            total += _waves(np.sqrt(2 * gamma) * projections) @ waves
+            total += _waves(sqrt(2 * gamma) * projections) @ waves
             total += np.exp(-gamma * squared_norms) * (X @ slopes + height)
         return total
 
 
 def _waves(angles: Array) -> Array:
     """cos + sin, for the price of one cosine."""
-    return np.sqrt(2) * np.cos(angles - np.pi / 4)
+    return sqrt(2) * np.cos(angles - np.pi / 4)

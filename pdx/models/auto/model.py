@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from pdx.core import machine
 from pdx.core.arrays import Array, chunks, mean_by, renumber, stream
@@ -45,8 +46,8 @@ LARGEST_SYSTEM = 600
 MOST_CORRECTED = 2000
 PEOPLE_PER_FEATURE = 20
 """Past `MOST_CORRECTED` people, held-out scores are offered only with this many a feature, where flattery is slight."""
-MOST_PRECISE_ROWS = 20_000
-"""With more rows, training takes its cosines in single precision."""
+MOST_PRECISE_ROWS = 250
+"""With more rows, the cosines would be much of the time of training, and are taken in single precision."""
 FEATURES_AT_ONCE = 2**23
 """The people's features are made for several gammas together only while they have no more entries than this."""
 _TINY = 1e-10
@@ -176,9 +177,9 @@ def _person_features(X: Array, people: Array, view: Array, fourier: FourierFeatu
     for rows in chunks(len(X), max(len(fourier), len(view)), CHUNK):
         present, owners = np.unique(people[rows], return_inverse=True)
         column_starts = np.arange(len(owners) + 1)  # a column for each row, with one entry
-        by_present_person = sparse.csc_array((1 / sizes[people[rows]], owners, column_starts))
-        for own_means, features in zip(means, fourier(X[rows] * view, gammas), strict=True):
-            own_means[present] += by_present_person @ features
+        averaging = sparse.csc_array((1 / sizes[people[rows]], owners, column_starts))
+        for own_means, features in zip(means, fourier(X[rows] * view, gammas, averaging), strict=True):
+            own_means[present] += features
     return means
 
 
@@ -186,22 +187,49 @@ def _members(features: Array, targets: Array, shares: Array, ridges: Array) -> l
     """A weighted kernel ELM for each ridge. The people's features are overwritten."""
     mean = shares @ features
     features -= mean
-    variance = shares @ np.vecdot(features, features)
+    squared_norms = shares * np.vecdot(features, features)
+    variance = squared_norms.sum()
     ridges = ridges * (variance + _TINY) / len(targets)
-    solutions, held_out = weighted_ridges(features, targets, shares, ridges)
+    regressions = _wide_ridges if 1 < len(features) < features.shape[1] else weighted_ridges
+    solutions, held_out = regressions(features, targets, shares, ridges)
     roots = np.sqrt(shares)[:, None]
-    squared_norms = np.vecdot(features, features) + _TINY**2
     mean_target = shares @ targets
 
     # From here on, the first axis is the ridge.
     intercepts = mean_target - mean @ solutions
-    weighted_residuals = roots * (targets - mean_target) - features @ solutions
+    weighted_residuals = roots * (targets - mean_target) - _times_each(features, solutions)
     duals = roots * weighted_residuals / ridges[:, None, None]
     # Leaving a person out inflates their residual by the part of their features that the others cannot explain.
     inflation = np.vecdot(roots * (targets - held_out), weighted_residuals)
     inflation /= np.vecdot(weighted_residuals, weighted_residuals) + _TINY**2
-    novelty = np.clip(ridges[:, None] * (inflation - 1 - shares) / squared_norms, 0, 1)
+    novelty = np.clip(ridges[:, None] * (inflation - 1 - shares) / (squared_norms + _TINY**2), 0, 1)
     return list(map(Member, solutions, intercepts, held_out, duals, novelty))
+
+
+def _wide_ridges(A: Array, targets: Array, shares: Array, ridges: Array) -> tuple[Array, Array]:
+    """`weighted_ridges` for fewer rows than columns. A few Cholesky factors cost less than its one spectrum."""
+    roots = np.sqrt(shares)[:, None]
+    A *= roots
+    kernel = A @ A.T
+    weighted_targets = roots * (targets - shares @ targets)
+    duals = []
+    held_out = []
+    for ridge in ridges:
+        system = kernel.copy()
+        system.flat[:: len(system) + 1] += ridge
+        factor, _ = dpotrf(system.T, lower=True, overwrite_a=True)
+        inverse_factor, _ = dtrtri(factor, lower=True, overwrite_c=True)
+        dual = inverse_factor.T @ (inverse_factor @ weighted_targets)
+        # The free intercept adds each row's share to its leverage.
+        leverages = 1 - ridge * np.vecdot(inverse_factor.T, inverse_factor.T) + shares
+        duals.append(dual)
+        held_out.append(targets - ridge * dual / roots / (1 - leverages[:, None]))
+    return _times_each(A.T, np.array(duals)), np.array(held_out)
+
+
+def _times_each(matrix: Array, stack: Array) -> Array:
+    """`matrix @ stack`, with one pass over the matrix."""
+    return np.tensordot(stack, matrix, axes=(1, 1)).mT
 
 
 def _votes(held_out: Array, targets: Array, shares: Array) -> Array:

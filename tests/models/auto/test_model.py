@@ -3,14 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
-from pdx.core.arrays import chunks
+from pdx.core.arrays import chunks, mean_by
 from pdx.core.pooling import Pooling
 from pdx.models.auto import model as auto
 from pdx.models.auto.fourier import FourierEnsemble, FourierFeatures
 from pdx.models.training.pipeline import HighestScore
 from pdx.statistics.cases import Cases
+
+EACH_ROW_ALONE = sparse.eye_array(20, format="csc")
 
 
 @pytest.mark.parametrize("width", [4, 60])
@@ -42,7 +45,7 @@ def test_fourier_features_estimate_the_gaussian_kernel(exact_columns):
     rng = np.random.RandomState(0)
     X = rng.randn(20, 5) / np.sqrt(10)
     fourier = FourierFeatures(rng.randn(5, 20_000), np.array(exact_columns))
-    for gamma, features in zip(auto.GAMMAS, fourier(X, auto.GAMMAS), strict=True):
+    for gamma, features in zip(auto.GAMMAS, fourier(X, auto.GAMMAS, EACH_ROW_ALONE), strict=True):
         assert_allclose(features @ features.T, rbf_kernel(X, gamma=gamma), atol=0.03)
 
 
@@ -55,7 +58,16 @@ def test_the_stored_form_scores_as_the_features_do(exact_columns):
     gammas = np.array([0.3])
     terms = [part[None, None] for part in fourier.terms(weights, 0.3)]
     ensemble = FourierEnsemble(fourier.directions, view[None], gammas, *terms, intercept=np.zeros(3))
-    assert_allclose(ensemble.scores(X), next(fourier(X * view, gammas)) @ weights)
+    assert_allclose(ensemble.scores(X), next(fourier(X * view, gammas, EACH_ROW_ALONE)) @ weights)
+
+
+@pytest.mark.parametrize("exact_columns", [[0, 1, 2, 3, 4], [1, 3]])
+def test_a_persons_features_are_the_mean_of_their_rows(exact_columns):
+    rng = np.random.RandomState(0)
+    X, view, people = rng.randn(20, 5), rng.rand(5), rng.permutation(20) % 7
+    fourier = FourierFeatures(rng.randn(5, 8), np.array(exact_columns))
+    expected = [mean_by(people, features) for features in fourier(X * view, auto.GAMMAS, EACH_ROW_ALONE)]
+    assert_allclose(auto._person_features(X, people, view, fourier, auto.GAMMAS), expected, atol=1e-12)
 
 
 def test_many_people_get_a_bounded_number_of_features(voices, fit, monkeypatch):

@@ -103,7 +103,7 @@ def test_auto_scores_the_same_with_one_gamma_at_a_time(monkeypatch):
 def test_single_precision_cosines_barely_change_the_scores_of_auto(monkeypatch):
     sample = made_up(1000)
     recipe = models.build({"model": "auto"})
-    precise = trainer.fit(recipe, sample, 0).pipeline.scores(sample.X)
-    monkeypatch.setattr(auto, "MOST_PRECISE_ROWS", 999)
     rough = trainer.fit(recipe, sample, 0).pipeline.scores(sample.X)
+    monkeypatch.setattr(auto, "MOST_PRECISE_ROWS", 1000)
+    precise = trainer.fit(recipe, sample, 0).pipeline.scores(sample.X)
     assert 0 < np.abs(rough - precise).max() < 1e-4
