@@ -1,6 +1,7 @@
 """Many fits of the same rows that share their work: the shuffles of a permutation test, and a grid of ridges.
 
 The preprocessing is learnt once. For a ridge regression, each labelling and each ridge is one more right side.
+An SVM's kernel is computed once.
 """
 
 from collections.abc import Sequence
@@ -15,10 +16,14 @@ from pdx.models.base import Model
 from pdx.models.elm.ridge import RidgeModel
 from pdx.models.preparation import Preparation, explaining_failures, standardised
 from pdx.models.sample import Sample
+from pdx.models.sklearn.model import ScikitLearn
 from pdx.models.training.tuning import ScoreRows, Tuning
 
 RIDGE_LABELLINGS = 500
 """How many labellings of a ridge regression make a good unit of work."""
+SVM_LABELLINGS = 20
+MOST_KERNEL_ROWS = 2000
+"""With more training rows, an SVM's whole kernel is not held."""
 FEWEST_RIDGES = 4
 """With fewer in a grid, a fit for each is as quick."""
 
@@ -29,7 +34,7 @@ def labellings_at_once(model: Model) -> int:
         return 0
     if isinstance(model, RidgeModel) and model.is_ridge_regression:
         return RIDGE_LABELLINGS
-    return model.labellings_at_once
+    return SVM_LABELLINGS if _is_plain_svm(model) else model.labellings_at_once
 
 
 def scores_by_labelling(model: Model, train: Sample, labellings: Sequence[Target], X: Array, seed: int) -> Array:
@@ -38,6 +43,8 @@ def scores_by_labelling(model: Model, train: Sample, labellings: Sequence[Target
     sample = preparation.sample
     X = preparation.transform(X)
     targets, scales = zip(*(standardised(model, labels) for labels in labellings), strict=True)
+    if _is_plain_svm(model) and len(sample) <= MOST_KERNEL_ROWS:
+        model, sample, X = _with_precomputed_kernel(model, sample, X)
 
     with explaining_failures(model):
         if isinstance(model, RidgeModel) and model.is_ridge_regression:
@@ -53,6 +60,19 @@ def scores_by_labelling(model: Model, train: Sample, labellings: Sequence[Target
         if scale:
             scores[position] = scale.in_units(scores[position])
     return scores
+
+
+def _is_plain_svm(model: Model) -> bool:
+    return isinstance(model, ScikitLearn) and model.model == "svm" and not model.params
+
+
+def _with_precomputed_kernel(svm: Model, train: Sample, X: Array) -> tuple[Model, Sample, Array]:
+    """The same SVM, and the rows' kernels with the training rows in place of their features."""
+    from sklearn.metrics.pairwise import rbf_kernel
+
+    gamma = 1 / (train.X.shape[1] * train.X.var() or 1)  # scikit-learn's default, "scale"
+    among_training_rows = rbf_kernel(train.X, gamma=gamma)
+    return svm.varied({"kernel": "precomputed"}), replace(train, X=among_training_rows), rbf_kernel(X, train.X, gamma)
 
 
 def along_ridges(model: Model, tune: Tuning, sample: Sample, seed: int, by_fitting: ScoreRows) -> ScoreRows:

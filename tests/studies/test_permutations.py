@@ -72,6 +72,7 @@ def assert_equals_whole_fits(plan):
         {"model": "kernel_elm", "centres": 12, "E": 3},
         {"model": "kernel_elm", "kernel": "wavelet", "w": 1, "y": 9, "E": 2},
         {"model": "auto"},
+        {"model": "svm"},
     ],
     ids=str,
 )
@@ -96,12 +97,21 @@ def test_so_it_does_where_only_a_part_of_the_rows_tunes(tmp_path, monkeypatch, m
         {"model": "elm", "threshold": "sensitivity=0.9"},
         {"model": "kernel_elm", "tune": {"space": {"E": [1, 2]}}},
         {"model": "deep_elm"},
+        {"model": "svm", "params": {"kernel": "linear"}},
     ],
     ids=str,
 )
 def test_what_has_no_closed_form_is_fitted_whole(tmp_path, model):
     _, shuffles = planned(settings(tmp_path, models=[model]))
     assert shuffles.tasks[0].function is train_and_test
+
+
+@pytest.mark.parametrize("model", ["auto", "elm", "svm"])
+def test_shuffles_among_people_of_like_age_share_their_fitting_too(tmp_path, model):
+    columns = {"age": 50 + WHO + 4 * LABELS["two"]}
+    _, shuffles = planned(settings(tmp_path, columns=columns, models=[{"model": model}], permutations=3))
+    assert shuffles.scenario.resampling.shuffler.leanings is not None
+    assert_equals_whole_fits(shuffles)
 
 
 def test_a_shuffle_that_moves_nothing_scores_as_the_first_real_repeat(tmp_path):
