@@ -169,6 +169,19 @@ def test_an_own_matrix_without_a_truth_is_scored_by_its_objective(system):
         recover(problem=problem, repeats=3)
 
 
+@pytest.mark.parametrize("unit", [1e-4, 1e4])
+def test_the_default_lambda_of_an_own_matrix_follows_its_units(system, unit):
+    A, b = system
+    results = recover(problem={"kind": "matrix", "A": unit * A, "b": unit * b})
+    assert_allclose(results.signals.recovered["fista"], lasso(A, b, 0.01 * np.abs(A.T @ b).max()), atol=1e-6)
+
+
+def test_an_own_matrix_has_no_default_lambda_for_a_ridge(system):
+    A, b = system
+    with pytest.raises(InputError, match="Give `lambda` as a number"):
+        recover(problem={"kind": "matrix", "A": A, "b": b, "penalty": "l2"})
+
+
 def test_another_operator_object_is_another_run(system):
     A, b = system
     folders = []
@@ -239,3 +252,16 @@ def test_a_table_takes_no_solvers_and_a_problem_gives_no_model_file(refused):
     with pytest.raises(InputError, match="goes with a `problem`"):
         build({"name": "x", "data": "oxford", "solvers": ["fista"]})
     assert "no model to save" in refused("fit", "sparse_recovery", "--out", "model.pdx")
+
+
+def test_a_solver_that_diverges_on_some_instances_has_no_mean_and_wins_no_claim():
+    problem = kinds.build(SPARSE)
+    norms = sorted(problem.instance(solves.instance_seed(0, repeat)).linear.squared_norm() for repeat in range(5))
+    too_long_for_one = float(4 / (norms[-1] + norms[-2]))
+    unstable = {"name": "unstable", "solver": "forward_backward", "tau": too_long_for_one, "lambda": 0}
+    claims = [{"text": "Better.", "model": "unstable", "beats": ["fista"], "by": "snr"}]
+    results = recover(solvers=[unstable, {"solver": "fista", "lambda": 100}], claims=claims)
+    assert results.summary["unscored"].tolist() == [1, 0]
+    assert results.summary[["snr", "snr_low"]].iloc[0].isna().all()
+    assert "| unstable | diverged |" in page_of(results)
+    assert "| Better. | not shown |" in page_of(results)
