@@ -1,8 +1,12 @@
-"""The permutation test against the first release and against scikit-learn, and its false-positive rate.
+"""The permutation test against release 0.2.0 and against scikit-learn, and its false-positive rate.
 
 `python -m bench.permutations` runs the simulation.
 """
 
+import os
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
@@ -19,13 +23,15 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import pdx
 from bench.harness import Ratio, race
-from bench.release import ROOT, against_the_release, beside_the_release, command, write_table
+from bench.release import ROOT, against_the_release, beside_the_release, write_table
 from pdx.analyses.scores.permutations import against_shuffles
+from pdx.studies.evaluation.scenarios import VOICE_SHUFFLES
 
 SHUFFLES = 1000
 PEER_SHUFFLES = 10
 """Every turn of the peer's loop costs the same, so a few are timed."""
 NODES = 200
+WITH_ONE_VOICE_SHUFFLE = "import runpy, {0}; {0}.VOICE_SHUFFLES = 1; runpy.run_module('pdx', run_name='__main__')"
 
 
 def permutations_of_auto():
@@ -34,17 +40,40 @@ def permutations_of_auto():
         options = ["--model", "auto", "--repeats", 1, "--jobs", 1, "--permutations"]
         case = "`auto`, 300 shuffles, Oxford"
         yield against_the_release(case, folder, "evaluate", "oxford", *options, 300, rounds=1)
-        table = write_table(folder / "wide.csv", 250, 3, 750)
-        arguments = [folder, "evaluate", *table, *options]
-        times, _ = race(
-            1,
-            now=command(ROOT, *arguments, 100),
-            none=command(folder / "release", *arguments, 0),
-            five=command(folder / "release", *arguments, 5),
-        )
-        # The release would take many minutes, and each of its shuffles costs the same.
-        hundred = times["none"] + 20 * (times["five"] - times["none"])
-        yield Ratio("`auto`, 100 shuffles, 750 × 750", times["now"], "pdx 0.1.0, scaled from 5 shuffles", hundred)
+        yield hundred_shuffles_with_age("`auto`", folder, "--model", "auto")
+
+
+def permutations_with_age():
+    with beside_the_release() as folder:
+        yield hundred_shuffles_with_age("Default models", folder)
+
+
+def hundred_shuffles_with_age(models, folder, *options):
+    """The processor time of a whole command. The release would take many minutes, so each side is scaled from three."""
+    table = write_table(folder / "wide.csv", 250, 3, 750, covariates=True)
+    arguments = [*table, *options, "--repeats", 1, "--jobs", 1, "--permutations"]
+    now = partial(processor_time, ROOT, "pdx.studies.evaluation.scenarios", *arguments)
+    release = partial(processor_time, folder / "release", "pdx.studies.scenarios", *arguments)
+    # Each side's time for no shuffle, for one, and for several, which must outweigh the noise of the other two.
+    ours, theirs = zip((now(0), release(0)), (now(1), release(1)), (now(11), release(4)), strict=True)
+    case = f"{models}, 100 shuffles, 750 × 750 with age and sex"
+    return Ratio(case, scaled_to_hundred(*ours, 11), "pdx 0.2.0", scaled_to_hundred(*theirs, 4))
+
+
+def processor_time(code, scenarios, *arguments):
+    """Of `evaluate` from the folder `code`, whose module `scenarios` is held to one shuffle for "Voices alone"."""
+    with TemporaryDirectory() as scratch:
+        words = [sys.executable, "-c", WITH_ONE_VOICE_SHUFFLE.format(scenarios), "evaluate", *map(str, arguments)]
+        before = os.times()
+        subprocess.run(words, cwd=scratch, env=os.environ | {"PYTHONPATH": str(code)}, check=True, capture_output=True)
+        after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def scaled_to_hundred(with_none, with_one, with_several, several):
+    shuffle = (with_several - with_one) / (several - 1)
+    voice_shuffle = with_one - with_none - shuffle
+    return with_none + 100 * shuffle + VOICE_SHUFFLES * voice_shuffle
 
 
 def scikit_learn_loop(estimator, frame, shuffles):
