@@ -212,10 +212,11 @@ def _wide_ridges(A: Array, targets: Array, shares: Array, ridges: Array) -> tupl
     A *= roots
     kernel = A @ A.T
     weighted_targets = roots * (targets - shares @ targets)
+    system = np.empty_like(kernel)  # fresh memory for each ridge would cost as much as its factor
     duals = []
     held_out = []
     for ridge in ridges:
-        system = kernel.copy()
+        system[:] = kernel
         system.flat[:: len(system) + 1] += ridge
         factor, _ = dpotrf(system.T, lower=True, overwrite_a=True)
         inverse_factor, _ = dtrtri(factor, lower=True, overwrite_c=True)
