@@ -1,7 +1,6 @@
 """The lasso with no constraint, solved by Newton steps that change many weights of the support at once.
 
 Given A itself, it forms AᵀA only for a working set of columns, which grows until no other column is wanted.
-Where those columns are nearly orthogonal, as in sparse recovery, cheap gradient steps choose them first.
 """
 
 import numpy as np
@@ -9,7 +8,6 @@ from scipy.linalg.lapack import dpotrf, dtrtrs
 
 from pdx.core.arrays import Array
 from pdx.optim.exact.elastic_net import DAMPING, EPSILON, ElasticNet, principal_block, solve_in_place
-from pdx.optim.penalties import L1
 
 _LEAST_JOINING = 48
 _GROWTH = 0.5
@@ -21,16 +19,6 @@ _LEAST_FOR_UPDATE = 100
 """A smaller system is simply factorised again."""
 _MOST_HELD = 0.25
 """So is one in which more than this share of the unknowns has been held at zero since it was last factorised."""
-_LEAST_FOR_STEPS = 2**21
-"""Where A has fewer entries, gradient steps save no time."""
-_LEAST_ORTHOGONAL_JOINING = 64
-_NEARLY_WANTED = 0.85
-_MOST_NEARLY_WANTED = 32
-"""Beside the wanted columns, this many may join whose correlation is that share of l1. It often saves a pass over A."""
-_MOST_STEPS = 30
-_ROUGH = 0.05
-_FINE = 0.001
-"""Gradient steps end within one of these shares of l1 from the optimality conditions: the second on the last set."""
 
 
 class Lasso:
@@ -54,7 +42,7 @@ class Lasso:
         correlation = moment
         is_solved = True
         has_moved = False
-        for earlier_sets in range(_MOST_ROUNDS):
+        for _ in range(_MOST_ROUNDS):
             support_size = int(np.count_nonzero(working.weights))
             joining = _strongest(correlation, working.indices, self._l1, _most_joining(support_size))
             if is_solved and not joining.size:
@@ -65,60 +53,17 @@ class Lasso:
             if has_moved and idle > _GROWTH * support_size + 2 * _LEAST_JOINING:
                 working.drop_idle()
             working.add(np.sort(joining))
-            may_step = earlier_sets == 0 and joining.size == _LEAST_JOINING and A.size >= _LEAST_FOR_STEPS
-            has_stepped = may_step and self._choose_columns(working, A, b, moment)
 
             allowed = _ROUNDS_PER_SET if joining.size else _MOST_ROUNDS
             rounds = self._descend(working.gram, moment[working.indices], working.weights, allowed)
             is_solved = rounds < allowed or not joining.size
-            has_moved = has_stepped or rounds > 0
+            has_moved = rounds > 0
             if has_moved:
                 correlation = (b - working.fitted()) @ A
 
         w = np.zeros_like(moment)
         w[working.indices] = working.weights
         return w, -correlation, float(working.gram.trace())
-
-    def _choose_columns(self, working: "_WorkingSet", A: Array, b: Array, moment: Array) -> bool:
-        """Grow the set by gradient steps for as long as they suit it. Tells whether the weights moved."""
-        has_moved = False
-        is_last = False
-        while _is_nearly_orthogonal(working.gram):
-            own_correlation = moment[working.indices] - working.gram.dot(working.weights)
-            new = self._gradient_steps(working.gram, own_correlation, working.weights, _FINE if is_last else _ROUGH)
-            if not self._is_better(working.gram, own_correlation, working.weights, new):
-                break
-            working.weights = new
-            has_moved = True
-            if is_last:
-                break
-
-            correlation = (b - working.fitted()) @ A
-            support_size = int(np.count_nonzero(new))
-            most = max(_LEAST_ORTHOGONAL_JOINING, _most_joining(support_size))
-            wanted = _strongest(correlation, working.indices, self._l1, most).size
-            is_last = wanted < _LEAST_JOINING
-            most = min(most, wanted + _MOST_NEARLY_WANTED)
-            joining = _strongest(correlation, working.indices, _NEARLY_WANTED * self._l1, most)
-            if len(new) - support_size > _LEAST_ORTHOGONAL_JOINING:
-                working.drop_idle()
-            working.add(np.sort(joining))
-        return has_moved
-
-    def _gradient_steps(self, gram: Array, correlation: Array, w: Array, tolerance: float) -> Array:
-        """Forward-backward steps of Barzilai and Borwein's sizes. They need not lower the objective."""
-        penalty = L1(self._l1)
-        tau = len(gram) / (2 * gram.trace())
-        for _ in range(_MOST_STEPS):
-            step = penalty.prox(w + tau * correlation, tau) - w
-            change = gram.dot(step)
-            curvature = step.dot(change)
-            if curvature <= 0 or np.abs(step).max() <= tolerance * tau * self._l1:
-                break
-            w = w + step
-            correlation = correlation - change
-            tau = curvature / change.dot(change)
-        return w
 
     def _descend(self, gram: Array, moment: Array, w: Array, most_rounds: int) -> int:
         """Improve `w` in place, and count the rounds. Fewer than `most_rounds` means that it is the minimiser."""
@@ -261,11 +206,6 @@ class _ShrinkingSystem:
         x[self._factored], _ = dtrtrs(self._factor, half_solved, lower=True, trans=True)
         x[~self._is_free] = 0
         return x
-
-
-def _is_nearly_orthogonal(gram: Array) -> bool:
-    """Whether the eigenvalues' standard deviation is below their mean."""
-    return bool(len(gram) * np.vdot(gram, gram) < 2 * gram.trace() ** 2)
 
 
 def _most_joining(support_size: int) -> int:

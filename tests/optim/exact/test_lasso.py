@@ -42,9 +42,7 @@ def posed(A, share):
 
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("share", [1.5, 0.5, 1e-2, 1e-4])
-@pytest.mark.parametrize("least_for_steps", [0, np.inf], ids=["gradient steps first", "Newton alone"])
-def test_the_duality_gap_is_closed(design, share, least_for_steps, monkeypatch):
-    monkeypatch.setattr("pdx.optim.exact.lasso._LEAST_FOR_STEPS", least_for_steps)
+def test_the_duality_gap_is_closed(design, share):
     A = DESIGNS[design]
     problem = posed(A, share)
     b = problem.b
@@ -72,38 +70,6 @@ def test_every_method_finds_the_same_weights(design):
     _, _, by_lars = lars_path(A, problem.b, alpha_min=lam / len(A), method="lasso", return_path=False, max_iter=9999)
     for expected in (from_gram, one_at_a_time, by_lars):
         assert_allclose(weights, expected, atol=1e-6)
-
-
-def spikes(seed):
-    rng = np.random.RandomState(seed)
-    A = rng.randn(300, 900) / np.sqrt(300)
-    return A, A[:, :60] @ rng.choice([-1, 1], 60) + 0.01 * rng.randn(300)
-
-
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("share", [0.3, 0.01])
-def test_gradient_steps_spare_linear_solves_and_change_no_weight(seed, share, monkeypatch):
-    A, b = spikes(seed)
-    problem = LeastSquares.of_operator(LinearMap.of_matrix(A), b, L1(share * np.abs(b @ A).max()))
-    by_newton = solver.solve(problem)
-    monkeypatch.setattr("pdx.optim.exact.lasso._LEAST_FOR_STEPS", 0)
-    solution = solver.solve(problem)
-    assert solution.iterations < by_newton.iterations
-    assert_allclose(solution.weights, by_newton.weights, atol=1e-12)
-
-    subgradient = (b - A @ solution.weights) @ A / problem.penalty.weight
-    support = solution.weights.nonzero()
-    assert_allclose(subgradient[support], np.sign(solution.weights[support]), rtol=1e-10)
-    assert np.abs(subgradient).max() <= 1 + 1e-10
-
-
-def test_gradient_steps_that_go_astray_are_ignored(monkeypatch):
-    A, b = spikes(0)
-    problem = LeastSquares.of_operator(LinearMap.of_matrix(A), b, L1(0.02))
-    expected = solver.solve(problem).weights
-    monkeypatch.setattr("pdx.optim.exact.lasso._LEAST_FOR_STEPS", 0)
-    monkeypatch.setattr("pdx.optim.exact.lasso.Lasso._gradient_steps", lambda self, gram, c, w, tolerance: w + np.nan)
-    assert_allclose(solver.solve(problem).weights, expected, atol=1e-10)
 
 
 @pytest.mark.parametrize("unit", [1e-6, 1e8])
