@@ -31,6 +31,7 @@ ON_ONE_THREAD = [
     embedding.embedding,
     permutations.permutations_of_ridges,
     permutations.permutations_of_auto,
+    permutations.permutations_with_age,
     explain.explain,
     effects.table_of_measures,
     large_tables.bounded_models,

@@ -77,8 +77,8 @@ def _declared_seconds(container: InputContainer, raw: BinaryIO) -> float:
     name = container.format.name
     if name in ("aac", "amr") or (name == "mp3" and not _mp3_declares_length(raw)):
         return 0.0
-    if name == "caf" and stream.codec_context.name.startswith("pcm") and stream.rate:
-        return stream.frames / stream.rate
+    if name == "caf" and stream.codec_context.name.startswith("pcm") and stream.codec_context.sample_rate:
+        return stream.frames / stream.codec_context.sample_rate
     return float((stream.duration or 0) * (stream.time_base or 0))
 
 
