@@ -78,7 +78,8 @@ def draw(scenario, copies, rng):
 def both_and_alone(train, test):
     """The test rows' scores from voice and covariates, and from the covariates alone."""
     voice_model = models.build_model(VOICE_MODELS[train.target.task])
-    both, _ = with_covariates(voice_model, trainer.fit(voice_model, train, seed=0), train, test, seed=0)
+    voice = trainer.fit(voice_model, train, seed=0)
+    both, _ = with_covariates(voice_model, voice, train, test, voice.pipeline.scores(test.X), seed=0)
     without_voice = replace(train, X=train.covariates.values, text_columns=train.covariates.text_columns)
     alone = trainer.fit(models.build_model({"model": "covariates"}), without_voice, seed=0)
     return both, alone.pipeline.scores(test.covariates.values)

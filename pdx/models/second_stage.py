@@ -14,12 +14,16 @@ from pdx.models.sample import Sample
 from pdx.models.training.pipeline import Decision
 
 
-def with_covariates(recipe: Model, fit: Fit, train: Sample, test: Sample, seed: int) -> tuple[Array, Decision]:
-    """The test rows' scores from voice and covariates, and their decision. `recipe` made `fit` on `train`."""
+def with_covariates(
+    recipe: Model, fit: Fit, train: Sample, test: Sample, test_voice: Array, seed: int
+) -> tuple[Array, Decision]:
+    """The test rows' scores from voice and covariates, and their decision.
+
+    `recipe` made `fit` on `train`, and that gave the test rows the scores `test_voice`.
+    """
     second_stage = CovariateModel(model="covariates", calibrate=recipe.calibrate, threshold=recipe.threshold)
     without_voice = _beside_covariates(np.empty((len(train), 0)), train)
     alone = trainer.fit(second_stage.for_scores_only(), without_voice, seed)
-    test_voice = fit.pipeline.scores(test.X)
     if not np.ptp(alone.pipeline.scores(without_voice.X), axis=0).any():  # the covariates have nothing to add
         return test_voice, fit.pipeline.decision
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import pdx.papers.analyses  # noqa: F401 (registers the analyses that are about printed figures)
 from pdx.analyses import ANALYSES
@@ -55,8 +56,6 @@ class Contents:
 
 
 def write(results: Results, jobs: int) -> None:
-    from pdx.render import canvas  # matplotlib is slow to import
-
     folder = results.folder
     contents = Contents(results)
     page = list(contents.page())
@@ -68,7 +67,7 @@ def write(results: Results, jobs: int) -> None:
             note = f"No installed font has {characters}, so boxes stand in. Install a Noto font, and run this again."
             page[place] = replace(figure, caption=f"{figure.caption} {note}")
 
-    local.run_all(canvas.save, [(figure, folder) for _, figure in figures], note_missing_characters, jobs)
+    local.run_all(_save, [(figure, folder) for _, figure in figures], note_missing_characters, jobs)
 
     files: dict[str, list[Block]] = defaultdict(list)
     files["table"] = [*contents.section(Section.SCORES), *map(Text, notices(results))]
@@ -85,6 +84,12 @@ def write(results: Results, jobs: int) -> None:
     (folder / PAGE).write_text(markdown.render(page), encoding="utf-8")
     (folder / "report.html").write_text(html.render(results.title, page, folder), encoding="utf-8")
     (folder / _SIGNPOST).write_text(html.redirect("report.html"), encoding="utf-8")
+
+
+def _save(figure: Figure, folder: Path) -> str:
+    from pdx.render import canvas  # matplotlib is slow to import, and a worker may have it already
+
+    return canvas.save(figure, folder)
 
 
 def terminal_blocks(results: Results) -> list[Block]:

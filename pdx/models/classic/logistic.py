@@ -70,13 +70,17 @@ class TunedLogistic(Model):
     def learn(self, sample: Sample, seed: int) -> Learnt:
         if np.ptp(sample.target.values) == 0:  # an inner fold of a very small table
             return Learnt(usual_answer(sample.target))
+        rows, columns = sample.X.shape
+        start = np.zeros((columns + 1, sample.target.outputs))
         if isinstance(self.C, str):
             ridge = best_ridge(_part_to_tune_on(sample, seed))
             chosen = {"C": 1 / ridge}
+            if rows <= TUNING_ROWS and columns <= WIDE:  # a few of Newton's steps save a hundred of L-BFGS
+                start = _by_newton(sample, ridge)
         else:
             ridge = 1 / self.C
             chosen = {}
-        linear, converged = _minimise(sample, ridge)
+        linear, converged = _minimise(sample, ridge, start)
         notices = [] if converged else ["logistic regression stopped at its iteration limit. Scale the features"]
         held_out = None
         if min(sample.X.shape) <= LARGEST_HESSIAN:
@@ -86,15 +90,23 @@ class TunedLogistic(Model):
 
 def small_logistic(sample: Sample, ridge: float) -> Learnt:
     """The same regression at a given penalty, by Newton's method, which is quickest for a few columns."""
-    design = np.column_stack([np.ones(len(sample)), sample.X])
+    coefficients = _by_newton(sample, ridge)
+    linear = Linear(coefficients[1:], coefficients[0])
+    return Learnt(linear, held_out=partial(_one_step_held_out, sample, linear, ridge))
+
+
+def _by_newton(sample: Sample, ridge: float) -> Array:
+    """The intercept and then the slopes, for each output."""
+    centre = sample.X.mean(axis=0)
+    design = np.column_stack([np.ones(len(sample)), sample.X - centre])
     weights = row_weights(sample)
     columns = []
     for truth in sample.target.encoded().T > 0:
         step = _newton(design, truth, weights, ridge, np.zeros(len(sample)), EXACT_TOLERANCE)
         columns.append(step.coefficients)
     coefficients = np.column_stack(columns)
-    linear = Linear(coefficients[1:], coefficients[0])
-    return Learnt(linear, held_out=partial(_one_step_held_out, sample, linear, ridge))
+    coefficients[0] -= centre @ coefficients[1:]
+    return coefficients
 
 
 def _one_step_held_out(sample: Sample, linear: Linear, ridge: float) -> Array:
@@ -240,7 +252,7 @@ def _path(design: Array, truth: Array, weights: Array, groups: Groups, ridges: A
         yield step.held_out(groups)
 
 
-def _minimise(sample: Sample, ridge: float) -> tuple[Linear, bool]:
+def _minimise(sample: Sample, ridge: float, start: Array) -> tuple[Linear, bool]:
     """The fit to all the rows, and whether it converged. L-BFGS needs no square matrix, however large the table."""
     from scipy.optimize import minimize
 
@@ -248,7 +260,7 @@ def _minimise(sample: Sample, ridge: float) -> tuple[Linear, bool]:
     signs = sample.target.encoded()
     weights = row_weights(sample)
     total = weights.sum()
-    shape = (X.shape[1] + 1, sample.target.outputs)
+    shape = start.shape
 
     def loss_and_gradient(flat: Array) -> tuple[float, Array]:
         intercept = flat.reshape(shape)[0]
@@ -262,6 +274,6 @@ def _minimise(sample: Sample, ridge: float) -> tuple[Linear, bool]:
     # Under a weak penalty the loss is flat, and a small gradient can still be far from the minimum.
     tolerance = min(1e-5, 1e-3 * ridge / total)
     options = {"maxiter": MOST_ITERATIONS, "gtol": tolerance, "ftol": 1e-15}
-    result = minimize(loss_and_gradient, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
+    result = minimize(loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options)
     solution = result.x.reshape(shape)
     return Linear(solution[1:], solution[0]), result.nit < MOST_ITERATIONS

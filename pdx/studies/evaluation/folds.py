@@ -123,7 +123,7 @@ def _answers(decision: Decision, scores: Array, fold: Fold) -> Answers:
 def _answers_with_covariates(fold: Fold) -> Answers:
     if np.isnan(fold.scores).any():
         return _answers(fold.fit.pipeline.decision, fold.scores, fold)
-    scores, decision = with_covariates(fold.model.table_model, fold.fit, fold.train, fold.test, fold.seed)
+    scores, decision = with_covariates(fold.model.table_model, fold.fit, fold.train, fold.test, fold.scores, fold.seed)
     return _answers(decision, scores, fold)
 
 

@@ -26,8 +26,10 @@ from pdx.studies.evaluation.scenarios import Scenario
 from pdx.studies.evaluation.shuffles import Shuffles, train_and_test_shuffles
 
 MOST_FITS = 2_000_000
-_CELLS_IN_A_TASK = 2**18
+_CELLS_IN_A_TASK = 2**21
 """What a task may hold in all its training sets together."""
+_LABELS_IN_A_TASK = 2**18
+"""Of all its shuffles together. Each is scored at many ridges."""
 _WORKING_COPIES = 3
 
 
@@ -147,7 +149,7 @@ def _shuffles_at_once(batch: Batch, scenario: Scenario) -> int:
     if scenario.resampling.kept_folds is None or is_watched or scenario.resampling.sample.has_parts:
         return 0
     target = scenario.dataset.target
-    affordable = max(1, _CELLS_IN_A_TASK // (len(target) * target.outputs))
+    affordable = max(1, _LABELS_IN_A_TASK // (len(target) * target.outputs))
     return min(labellings_at_once(model.table_model), affordable)
 
 

@@ -169,7 +169,8 @@ def test_the_voice_adds_to_the_covariates_only_what_it_knows(voice, task):
     gains = []
     for seed in range(6):
         train = cohort(80, seed, voice, task)
-        scores, _ = with_covariates(recipe, trainer.fit(recipe, train, seed), train, test, seed)
+        fit = trainer.fit(recipe, train, seed)
+        scores, _ = with_covariates(recipe, fit, train, test, fit.pipeline.scores(test.X), seed)
         alone = fit(replace(train, X=train.covariates.values), "covariates").pipeline.scores(test.covariates.values)
         gains.append(merit(scores, test.target) - merit(alone, test.target))
     if voice == "real":
@@ -183,7 +184,8 @@ def test_the_voice_with_covariates_obeys_the_threshold_and_ignores_test_labels()
     train = cohort(300, 0)
     test = cohort(1000, 1)
     unlabelled = replace(test, target=replace(test.target, values=np.zeros(len(test), int)))
-    scores, decision = with_covariates(recipe, trainer.fit(recipe, train, 0), train, unlabelled, 0)
+    fit = trainer.fit(recipe, train, 0)
+    scores, decision = with_covariates(recipe, fit, train, unlabelled, fit.pipeline.scores(unlabelled.X), 0)
     assert decision.predict(scores, Pooling.by(test.people))[test.target.values == 0].mean() == pytest.approx(
         0.05, abs=0.04
     )
