@@ -67,6 +67,8 @@ def test_every_scheme_with_a_resolvent_finds_scikit_learns_logistic_lasso():
     given = {}
     exec(OWN, given)
     oracle = LogisticRegression(l1_ratio=1, C=0.5, fit_intercept=False, solver="saga", tol=1e-10, max_iter=10**5)
+    if getattr(oracle, "penalty", None) == "l2":  # before scikit-learn 1.8, that would overrule l1_ratio
+        oracle.set_params(penalty="elasticnet")
     expected = oracle.fit(given["X"], given["y"]).coef_[0]
     for name, weights in results.signals.recovered.items():
         if name != "ifb":  # its inertia of 0.9999 dies out too slowly

@@ -208,7 +208,7 @@ def test_a_scheme_of_ones_own_gets_sweeps_traces_and_figures(repository):
 
 def test_shuffled_diagnoses_give_chance_by_person_but_not_by_recording():
     splits = [{"by": by, "folds": 3, "shuffle_diagnoses": True} for by in ("person", "recording")]
-    overrides = {"split": splits, "repeats": 8, "report.show": [], "models.3.params.n_estimators": 20}
+    overrides = {"split": splits, "repeats": 8, "report.show": [], "models.3.trees": 20}
     summary = pdx.evaluate("oxford", overrides=overrides, jobs=1).summary.query("level == 'recording'")
     by_person, by_recording = summary["auc"].to_numpy().reshape(2, len(DEFAULT_MODELS))
     assert np.abs(by_person - 0.5).max() < 0.12

@@ -18,7 +18,7 @@ from pdx.models.sklearn.arrays import Forest, Tree, in_single_precision
 
 TREE_SETTINGS: dict[str, dict[str, Any]] = {
     "classification": {"max_features": "sqrt"},
-    "regression": {"max_features": 1 / 3, "min_samples_leaf": 5},
+    "regression": {"max_features": None, "min_samples_split": 5},
 }
 
 
@@ -41,8 +41,10 @@ class GrownTrees:
 
 @register("extra_trees")
 class ExtraTrees(Model):
-    """scikit-learn's extremely randomised trees. Each split is the best of random cuts in the square root of the
-    number of features. For a continuous label it is a third of the features, and a leaf has at least five rows.
+    """A quick forest of scikit-learn's extremely randomised trees.
+
+    Each split is the best of random cuts, one in each of √(features) random features. For a continuous label every
+    feature is cut, and a node of fewer than five rows is a leaf.
     """
 
     title = "a forest of scikit-learn's extremely randomised trees"

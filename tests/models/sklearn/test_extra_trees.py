@@ -31,7 +31,7 @@ def test_many_trees_score_as_scikit_learns_forest_does(classes):
         forest = ExtraTreesClassifier(800, random_state=1).fit(sample.X, sample.target.values)
         expected = 2 * forest.predict_proba(new)[:, 1 if classes == 2 else 0 :] - 1
     else:
-        forest = ExtraTreesRegressor(800, max_features=1 / 3, min_samples_leaf=5, random_state=1)
+        forest = ExtraTreesRegressor(800, min_samples_split=5, random_state=1)
         expected = forest.fit(sample.X, sample.target.values).predict(new)[:, None]
     scores = learnt(sample, trees=800).scores(new)
     assert scores.shape == expected.shape
