@@ -47,10 +47,11 @@ def test_a_task_has_one_blas_thread(tmp_path):
         return sorted({pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"})
 
     with threadpool_limits(2), claim(Workspace(tmp_path / "out", "key")) as workspace:
-        assert threads() == [2]
+        before = threads()
+        assert 2 in before  # another library may have brought a BLAS that has no threads
         perform_all(tasks_of(threads, None), workspace, jobs=1)
         assert workspace.load("times_1") == [1]
-        assert threads() == [2]
+        assert threads() == before
 
 
 def test_a_cluster_is_sent_the_shared_object_once_and_as_it_is(tmp_path):

@@ -171,7 +171,7 @@ def test_a_bad_file_gets_a_message_with_its_name(table, message):
 
 
 def test_a_missing_file_and_a_folder(tmp_path):
-    with pytest.raises(InputError, match=r"nothing\.csv: No such file"):
+    with pytest.raises(InputError, match=r"nothing\.csv: (No such file|File not found|The system cannot find)"):
         load(DataSpec(path=str(tmp_path / "nothing.csv")))
     with pytest.raises(InputError, match="is a folder"):
         load(DataSpec(path=str(tmp_path)))

@@ -61,7 +61,7 @@ def test_a_new_file_in_the_package_adds_a_format(table, tmp_path, monkeypatch):
 def test_a_source_may_be_a_folder_and_its_table_is_guarded_like_any_other(as_in_file, tmp_path):
     @source(recognises=lambda file: file.spec.file.is_dir())
     def file_sizes(file):
-        paths = sorted(file.spec.file.glob("*/*.wav"))
+        paths = sorted(file.spec.file.glob("*/*.wav"), key=str)
         columns = {
             "file": [path.stem for path in paths],
             "folder": [path.parent.name for path in paths],
