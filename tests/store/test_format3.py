@@ -28,3 +28,12 @@ def test_a_model_file_predicts_as_it_did(name):
     found = pdx.predict(FILES / "models" / f"{name}.pdx", FILES / "voices.csv").head(len(old))
     assert found["score"].tolist() == pytest.approx(old["score"].tolist())
     assert found["predicted"].tolist() == old["predicted"].tolist()
+
+
+def test_a_forest_predicts_as_it_did_and_knows_its_training_rows(refused):
+    model = FILES / "models" / "extra_trees.pdx"
+    table = pd.read_csv(FILES / "wide.csv")
+    changed = table.assign(m0=table["m1"], m2=table["m3"], m4=table["m5"], m6=table["m7"])
+    assert pdx.predict(model, changed)["score"].head(8).tolist() == pytest.approx([-0.2, 0.6, -1.0, 1.0, -1.0, 1.0, -1.0, 0.6])
+    table.head(30).to_csv("part.csv", index=False)
+    assert "this row trained the model" in refused("evaluate", "part.csv", "--model", model)
