@@ -16,6 +16,7 @@ import soundfile
 from PIL import Image
 from sklearn.base import is_classifier
 
+from bench import timing
 from bench.cost import cost_of
 from bench.harness import synthetic
 from bench.nonlinear import vowel
@@ -69,6 +70,9 @@ def write_tables(folder, people):
     noise = np.random.default_rng(1).normal(size=people)[table["id"]]
     severity = 30 + 4 * (voices.sum(axis=1) + noise)
     table.assign(status=severity.round(1)).to_csv(folder / "severity.csv", index=False)
+    table.assign(site=table["id"] % 3).to_csv(folder / "sites.csv", index=False)
+    table.assign(task=["vowel", "ddk", "reading"] * people).to_csv(folder / "tasks.csv", index=False)
+    table.assign(voice0=table["voice0"] + noise).to_csv(folder / "cohort.csv", index=False)
 
 
 def tables(scratch):
@@ -84,10 +88,14 @@ def tables(scratch):
         "`evaluate`, regression": f"evaluate severity.csv {columns} --repeats 1 --out results/severity",
         "`evaluate --model auto --explain`": f"{auto} --explain --out results/explain",
         "`evaluate --model auto --learning-curve`": f"{auto} --learning-curve --out results/curve",
+        "`evaluate --hold-out`": f"evaluate sites.csv {columns} --hold-out site --out results/sites",
+        "`evaluate --speech-task`": f"evaluate tasks.csv {columns} --speech-task task --repeats 1 --out results/tasks",
         "`fit`": f"fit {classes} --out model.pdx",
         "`predict`": "predict model.pdx classes.csv --out predictions.csv",
+        "`evaluate --model FILE.pdx`": "evaluate cohort.csv --model model.pdx --out results/cohort",
         "`compare`": "compare results/classes",
-        "`report`, four folders": "report",
+        "`compare`, on shared people": "compare results/classes results/sites --same-people",
+        "`report`, seven folders": "report",
     }
     note = "Tables of 24, 60 and 600 people, with three rows each, 22 features, age and sex. `evaluate` has one repeat."
     print_commands(note, folders, commands)
@@ -95,6 +103,7 @@ def tables(scratch):
 
 def write_recordings(folder, people):
     (folder / "wavs").mkdir()
+    (folder / "syllables").mkdir()
     rng = np.random.default_rng(0)
     names = [f"person{person:03}.wav" for person in range(people)]
     status = np.arange(people) % 2
@@ -102,6 +111,8 @@ def write_recordings(folder, people):
         noise = rng.uniform(0.01, 0.03) + 0.01 * status[person]
         signal = vowel(RATE, f0=rng.uniform(100, 220), noise=noise, seed=person)
         soundfile.write(folder / "wavs" / name, 0.9 * signal, RATE)
+        syllables, _ = timing.pataka(rng.uniform(4, 7), rng)
+        soundfile.write(folder / "syllables" / name, 0.9 * syllables / np.abs(syllables).max(), timing.RATE)
     pd.DataFrame({"file": names, "status": status}).to_csv(folder / "people.csv", index=False)
 
 
@@ -111,15 +122,20 @@ def recordings(scratch):
         write_recordings(folder, people)
     commands = {
         "`extract`": "extract wavs --out measures.csv",
+        "`extract --measures ddk`": "extract syllables --measures ddk --out ddk.csv",
+        "`extract --measures speech`": "extract syllables --measures speech --out speech.csv",
+        "`extract --measures embedding`": "extract wavs --measures embedding --out embeddings.csv",
         "`evaluate`, after `extract`": "evaluate wavs --join people.csv --label status --subject none --repeats 1",
     }
-    print_commands("12, 20 and 200 vowels of three seconds, at 44.1 kHz. `evaluate` has one repeat.", folders, commands)
+    note = "12, 20 and 200 vowels of 3 s at 44.1 kHz, or syllables of 6 s. `evaluate` has one repeat."
+    print_commands(note, folders, commands)
 
 
 def recovery(scratch):
     note = (
         "One instance of each problem. The matrices are 128 × 256, 512 × 1,024 and 1,600 × 3,200, with 1,000 products "
-        "at most. The images have sides of 64, 256 and 800, with 20 products."
+        "at most. The images have sides of 64, 256 and 800, with 20 products. "
+        "The inequalities have 20, 100 and 316 unknowns."
     )
     print_head(note, "Command", SIZES)
     signals = [
@@ -130,7 +146,9 @@ def recovery(scratch):
     Image.open(ROOT / "data" / "astronaut.png").resize((800, 800)).save(scratch / "large.png")
     image = f"--set problem.image={scratch / 'large.png'}"
     images = [f"{image} --set problem.side={side} --set products=20" for side in (64, 256, 800)]
-    for config, settings in {"sparse_recovery": signals, "deblurring": images}.items():
+    inequalities = [f"--set problem.size={size}" for size in (20, 100, 316)]
+    studies = {"sparse_recovery": signals, "deblurring": images, "variational_inequality": inequalities}
+    for config, settings in studies.items():
         print_row(f"`run {config}`", *(cell(scratch, f"run {config} --repeats 1 {words}") for words in settings))
 
 

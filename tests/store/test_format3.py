@@ -34,6 +34,8 @@ def test_a_forest_predicts_as_it_did_and_knows_its_training_rows(refused):
     model = FILES / "models" / "extra_trees.pdx"
     table = pd.read_csv(FILES / "wide.csv")
     changed = table.assign(m0=table["m1"], m2=table["m3"], m4=table["m5"], m6=table["m7"])
-    assert pdx.predict(model, changed)["score"].head(8).tolist() == pytest.approx([-0.2, 0.6, -1.0, 1.0, -1.0, 1.0, -1.0, 0.6])
+    assert pdx.predict(model, changed)["score"].head(8).tolist() == pytest.approx(
+        [-0.2, 0.6, -1.0, 1.0, -1.0, 1.0, -1.0, 0.6]
+    )
     table.head(30).to_csv("part.csv", index=False)
     assert "this row trained the model" in refused("evaluate", "part.csv", "--model", model)
