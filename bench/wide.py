@@ -111,7 +111,7 @@ def write_recordings(folder, people):
         noise = rng.uniform(0.01, 0.03) + 0.01 * status[person]
         signal = vowel(RATE, f0=rng.uniform(100, 220), noise=noise, seed=person)
         soundfile.write(folder / "wavs" / name, 0.9 * signal, RATE)
-        syllables, _ = timing.pataka(rng.uniform(4, 7), rng)
+        syllables, *_ = timing.pataka(rng.uniform(4, 7), rng)
         soundfile.write(folder / "syllables" / name, 0.9 * syllables / np.abs(syllables).max(), timing.RATE)
     pd.DataFrame({"file": names, "status": status}).to_csv(folder / "people.csv", index=False)
 
