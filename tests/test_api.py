@@ -167,3 +167,15 @@ def test_a_pipeline_or_one_of_our_estimators_may_stand_alone(voices, make):
     results = pdx.evaluate(voices(), label="status", subject="id", models=make(), repeats=1, jobs=1)
     assert results.summary["model"].nunique() == 1
     assert (results.summary["auc"] > 0.6).all()
+
+
+def test_results_stay_with_their_folder_when_the_working_folder_changes(voices, tmp_path, monkeypatch):
+    runs = {}
+    for people in (12, 16):
+        (tmp_path / str(people)).mkdir()
+        monkeypatch.chdir(tmp_path / str(people))
+        keywords = {"label": "status", "subject": "id", "repeats": 1, "overrides": {"report.show": []}}
+        runs[people] = pdx.evaluate(voices(people), models=["logistic"], out="out", **keywords)
+    for people, results in runs.items():
+        assert results.predictions["subject"].nunique() == people
+        assert results.folder.resolve() == (tmp_path / str(people) / "out").resolve()

@@ -53,11 +53,17 @@ class Results:
     """
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
+        self._given = Path(folder)
+        self._absolute = self._given.absolute()
         self.manifest = read_manifest(self.folder)
-        self._files = files_of(self.folder)
+        self._files = files_of(self._absolute)
         self._tables: dict[str, pd.DataFrame] = {}
         self._parts: dict[str, dict[tuple[str, ...], pd.DataFrame]] = {}
+
+    @property
+    def folder(self) -> Path:
+        """As it was given, or in full once the working folder has changed."""
+        return self._given if self._given.absolute() == self._absolute else self._absolute
 
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r})"

@@ -205,6 +205,8 @@ def test_a_cohort_that_shares_rows_is_refused_but_one_person_is_not_given_away()
         shared.iloc[::-1, ::-1].to_csv("shared.csv", index=False, float_format="%.15g")
         with pytest.raises(pdx.InputError, match="this row trained the model"):
             pdx.evaluate("shared.csv", models="m.pdx", **QUICK)
+    with pytest.raises(pdx.InputError, match="this row trained the model"):
+        pdx.evaluate(rows[person < 50].round(4), models="m.pdx", **QUICK)
     assert len(pdx.evaluate(rows[person >= 50], models="m.pdx", **QUICK).predictions) == 150
 
     schema = model_file.load(Path("m.pdx")).schema

@@ -265,3 +265,4 @@ def test_a_solver_that_diverges_on_some_instances_has_no_mean_and_wins_no_claim(
     assert results.summary[["snr", "snr_low"]].iloc[0].isna().all()
     assert "| unstable | diverged |" in page_of(results)
     assert "| Better. | not shown |" in page_of(results)
+    assert "unstable diverged" in page_of(results)

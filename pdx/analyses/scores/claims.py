@@ -12,7 +12,7 @@ from pdx.analyses.solvers.costs import CostRatio, budget_of, deciding_target, ra
 from pdx.analyses.solvers.problems import by_problem, depends_on_problem, have_other_starts, is_exact, is_set_by_stop
 from pdx.config.schema import Claim
 from pdx.optim.costs import COSTS
-from pdx.render.blocks import Table, Tone
+from pdx.render.blocks import Table, Tone, joined
 from pdx.statistics.metrics import METRICS
 from pdx.statistics.significance import Difference
 from pdx.store.results import ModelResults, Results
@@ -162,6 +162,9 @@ def _beats(own: ModelResults, rival: ModelResults, by: str, comparisons: int) ->
     if is_set_by_stop(by, [own, rival]):
         why = f"the {column(by).in_sentence} is set by where each solver was stopped, so compare by gradients"
         return ClaimOutcome(NOT_SHOWN, why)
+
+    if diverged := [model.name for model in (own, rival) if model.score("unscored")]:
+        return ClaimOutcome(NOT_SHOWN, f"{joined(diverged)} diverged")
 
     shown = column(by)
     difference = lead_over(own, rival, by, comparisons)

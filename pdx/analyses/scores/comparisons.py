@@ -10,7 +10,7 @@ import numpy as np
 from pdx.analyses.base import EVERY_TASK, Analysis, Section, analysis
 from pdx.analyses.formatting import column, difference_text, recovery_text
 from pdx.analyses.pairing import Ranking, check_is_named, compared_score, lead_over, method, models_of
-from pdx.analyses.scores.shared_people import on_shared_people
+from pdx.analyses.scores.shared_people import MAY_BE_STRANGERS, may_be_strangers, on_shared_people
 from pdx.analyses.solvers.costs import RULE, cost_table
 from pdx.analyses.solvers.problems import by_problem, depends_on_problem, is_set_by_stop
 from pdx.errors import InputError, listing
@@ -39,7 +39,18 @@ def comparisons(
     for model in models_of(runs):
         if not model.scenario.shuffled and "comparisons" not in model.results.config.report.hide:
             same_splits[model.scenario.splits_hash, model.scenario.level].append(model)
-    groups = [_told_apart(group) for group in same_splits.values()]
+    groups = []
+    doubts = []
+    for group in same_splits.values():
+        if same_people or not may_be_strangers(group):
+            groups.append(_told_apart(group))
+            continue
+        by_table = defaultdict(list)
+        for model in group:
+            by_table[model.scenario.data.sha256].append(model)
+        groups += map(_told_apart, by_table.values())
+        folders = dict.fromkeys(model.results.folder.name for model in group)
+        doubts.append(Text(f"{joined(folders)} are not paired: {MAY_BE_STRANGERS}."))
     check_is_named(against, groups)
     if metric and groups and not any(_has(group, metric) for group in groups):
         usual = groups[0][0].results.lead_metric
@@ -57,9 +68,9 @@ def comparisons(
                 table = replace(table, notes=[note, *table.notes])
             blocks.append(table)
     on_shared = list(on_shared_people(runs[0], runs[1], metric, against, same_people)) if len(runs) == 2 else []
-    blocks += on_shared
-    if len(groups) > 1 and len(runs) > 1 and not on_shared:
-        blocks.append(_unpaired(groups))
+    blocks += on_shared + doubts
+    if len(same_splits) > 1 and len(runs) > 1 and not on_shared:
+        blocks.append(_unpaired(list(same_splits.values())))
     return [Heading("Model against model"), *blocks] if blocks else []
 
 

@@ -20,6 +20,10 @@ from pdx.statistics.metrics import METRICS, Metric
 from pdx.statistics.significance import paired_difference
 from pdx.store.results import ModelResults, Results, ScenarioResults
 
+MAY_BE_STRANGERS = (
+    "their labels follow the order of the ids, so they would also agree in two unrelated studies that count "
+    "alike. If an id names the same person in both, add --same-people"
+)
 _LONGEST_PATTERN = 8
 _FEWEST_SURPRISES = 5
 
@@ -61,10 +65,7 @@ def _table(
     second_tested = _tested(second.models[0])
     shared = _shared_labels(first_tested, second_tested)
     if not same_people and first.data.sha256 != second.data.sha256 and _follows_the_ids(shared):
-        raise CannotPair(
-            "their labels follow the order of the ids, so they would also agree in two unrelated studies that count "
-            "alike. If an id names the same person in both, add --same-people"
-        )
+        raise CannotPair(MAY_BE_STRANGERS)
 
     shown = column(metric.name)
     pairs = _pairs(first, second, against)
@@ -148,6 +149,18 @@ def _shared_labels(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     if people < FEWEST_PEOPLE:
         raise CannotPair(f"they share {counted(people, 'tested id')}, and an interval needs {FEWEST_PEOPLE}")
     return shared
+
+
+def may_be_strangers(models: list[ModelResults]) -> bool:
+    """For models with identical ids, labels and folds: whether those of other folders may be of other people."""
+    folders = {model.results.folder for model in models}
+    tables = {model.scenario.data.sha256 for model in models}
+    if len(folders) == 1 or len(tables) == 1 or models[0].scenario.level != "person":
+        return False
+    for model in models:
+        if "predictions" in model.results.manifest.tables:  # a digest has none
+            return _follows_the_ids(_tested(model)[["person", "truth"]].drop_duplicates())
+    return True
 
 
 def _follows_the_ids(shared: pd.DataFrame) -> bool:

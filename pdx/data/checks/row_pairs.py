@@ -7,12 +7,15 @@ of those rows has some of the same neighbours. One person's rows match nothing.
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import islice, pairwise
+from math import ceil
 
 import numpy as np
 
 from pdx.core.arrays import Array
 
-_MOST_PAIRS = 2000
+_MOST_PAIRS = 1000
+_COARSE_STEPS = 128  # about two significant digits
+_MOST_COARSE_COLUMNS = 32
 _HASH_LENGTH = 16
 _FEWEST_BITS = 80
 """A row with less information, such as a few ratings, could be guessed from its hash, or be a stranger's too."""
@@ -20,10 +23,13 @@ _FEWEST_BITS = 80
 
 def hashed_pairs(X: Array, groups: Array) -> tuple[str, ...]:
     """What a model file keeps of these training rows. `groups` are the people, merged where they share a row."""
-    is_telling = _bits(X) >= _FEWEST_BITS
-    groups = groups[is_telling]
-    of_two_people = (digest for first, second, digest in _neighbours(X[is_telling]) if groups[first] != groups[second])
-    return tuple(sorted(islice(of_two_people, _MOST_PAIRS)))
+    digests = []
+    for rows in _versions(X):
+        is_telling = _bits(rows) >= _FEWEST_BITS
+        owners = groups[is_telling]
+        of_two_people = (digest for one, other, digest in _neighbours(rows[is_telling]) if owners[one] != owners[other])
+        digests += islice(of_two_people, _MOST_PAIRS)
+    return tuple(sorted(digests))
 
 
 def trained_rows(X: Array, pairs: tuple[str, ...]) -> list[int]:
@@ -31,7 +37,20 @@ def trained_rows(X: Array, pairs: tuple[str, ...]) -> list[int]:
     if not pairs:
         return []
     known = set(pairs)
-    return sorted({row for first, second, digest in _neighbours(X) if digest in known for row in (first, second)})
+    found: set[int] = set()
+    for rows in _versions(X):
+        for one, other, digest in _neighbours(rows):
+            if digest in known:
+                found.update((one, other))
+    return sorted(found)
+
+
+def _versions(X: Array) -> list[Array]:
+    """The rows as they are, and as many of them would still be after a loss of digits."""
+    some_columns = X[:, :: ceil(X.shape[1] / _MOST_COARSE_COLUMNS)]
+    fractions, exponents = np.frexp(some_columns)
+    coarse = np.ldexp(np.round(fractions * _COARSE_STEPS) / _COARSE_STEPS, exponents)
+    return [X, coarse]
 
 
 def _bits(X: Array) -> Array:

@@ -4,6 +4,7 @@ Classes too are learnt by regression trees, on ±1. The squared error then ranks
 scikit-learn need not examine the labels again for every tree.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,9 @@ import numpy as np
 from pydantic import Field
 
 from pdx.core.arrays import Array
+from pdx.core.targets import Task
 from pdx.models.base import Model, register
+from pdx.models.description import ModelFacts
 from pdx.models.fit import Learnt
 from pdx.models.sample import Sample
 from pdx.models.sklearn.arrays import Forest, Tree, in_single_precision
@@ -19,6 +22,10 @@ from pdx.models.sklearn.arrays import Forest, Tree, in_single_precision
 TREE_SETTINGS: dict[str, dict[str, Any]] = {
     "classification": {"max_features": "sqrt"},
     "regression": {"max_features": None, "min_samples_split": 5},
+}
+_SETTINGS_IN_WORDS = {
+    "classification": "each split was the best of random cuts in √p of the p features",
+    "regression": "each node of five or more rows was split by the best of random cuts in all the features",
 }
 
 
@@ -41,17 +48,17 @@ class GrownTrees:
 
 @register("extra_trees")
 class ExtraTrees(Model):
-    """A quick forest of scikit-learn's extremely randomised trees.
-
-    Each split is the best of random cuts, one in each of √(features) random features. For a continuous label every
-    feature is cut, and a node of fewer than five rows is a leaf.
-    """
+    """A quick forest of scikit-learn's extremely randomised trees. Each split is the best of some random cuts."""
 
     title = "a forest of scikit-learn's extremely randomised trees"
     tasks = frozenset({"classification", "regression"})
 
     trees: int = Field(100, ge=1, le=10_000)
     """How many trees are averaged."""
+
+    @classmethod
+    def describe(cls, settings: Mapping[str, Any], task: Task) -> ModelFacts:
+        return replace(super().describe(settings, task), searched=[_SETTINGS_IN_WORDS[task]])
 
     def learn(self, sample: Sample, seed: int) -> Learnt:
         from sklearn import config_context

@@ -104,6 +104,11 @@ def test_unrelated_studies_that_count_alike_are_not_paired(study, voices, status
     first = study("a", voices(40).assign(status=status.repeat(3)))
     second = study("b", voices(40, seed=1).assign(status=status.repeat(3))[:-12])
     assert "add --same-people" in reason(first, second, same_people=False)
+    same_folds = study("c", voices(40, seed=1).assign(status=status.repeat(3)))
+    assert "a and c are not paired" in reason(first, same_folds, same_people=False)
+    for same_people, tables in ((False, 2), (True, 1)):
+        blocks = comparisons([first, same_folds], same_people=same_people)
+        assert sum(isinstance(block, Table) for block in blocks) == tables
 
 
 def test_labels_that_agree_beyond_chance_show_the_same_people(study, voices):
