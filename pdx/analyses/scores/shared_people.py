@@ -153,14 +153,24 @@ def _shared_labels(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
 
 def may_be_strangers(models: list[ModelResults]) -> bool:
     """For models with identical ids, labels and folds: whether those of other folders may be of other people."""
+    if models[0].scenario.level != "person":
+        return False
     folders = {model.results.folder for model in models}
     tables = {model.scenario.data.sha256 for model in models}
-    if len(folders) == 1 or len(tables) == 1 or models[0].scenario.level != "person":
+    if len(folders) == 1 or len(tables) == 1 or _share_a_measure([model.results for model in models]):
         return False
     for model in models:
         if "predictions" in model.results.manifest.tables:  # a digest has none
             return _follows_the_ids(_tested(model)[["person", "truth"]].drop_duplicates())
     return True
+
+
+def _share_a_measure(runs: list[Results]) -> bool:
+    """Whether some feature has the very same effect in all, which it would not have in other people."""
+    if not all("effects" in run.manifest.tables for run in runs):
+        return False
+    effects = [run.table("effects")[["feature", "effect"]].dropna().query("effect != 0").round(10) for run in runs]
+    return bool(set.intersection(*(set(own.itertuples(index=False, name=None)) for own in effects)))
 
 
 def _follows_the_ids(shared: pd.DataFrame) -> bool:

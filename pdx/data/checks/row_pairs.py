@@ -23,7 +23,7 @@ _FEWEST_BITS = 80
 
 def hashed_pairs(X: Array, groups: Array) -> tuple[str, ...]:
     """What a model file keeps of these training rows. `groups` are the people, merged where they share a row."""
-    digests = []
+    digests: list[str] = []
     for rows in _versions(X):
         is_telling = _bits(rows) >= _FEWEST_BITS
         owners = groups[is_telling]

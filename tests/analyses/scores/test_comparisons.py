@@ -30,11 +30,15 @@ def test_an_outside_cohort_gets_a_test_of_differences(run, voices, table):
 
 def test_runs_with_other_columns_are_paired(run, voices, table, cli):
     frame = voices(60)
-    run("results/all", data=table(frame), models=["logistic"])
-    run("results/noise", data=table(frame.drop(columns=["jitter", "shimmer"])), models=["logistic"])
+    keys = {"models": ["logistic"], "report": {"show": ["effects"]}}
+    run("results/all", data=table(frame), **keys)
+    run("results/noise", data=table(frame.drop(columns=["jitter", "shimmer"])), **keys)
     said = cli("compare").said
     assert "reference noise: logistic" in said
     assert "sets differ" not in said
+
+    run("others", data=table(voices(60, seed=1)), **keys)
+    assert "all and others are not paired" in cli("compare", "results/all", "others").said
 
 
 @pytest.mark.parametrize("source", ["format1", "fresh"])
