@@ -100,8 +100,9 @@ def _with_weights_and_code(
             reference = f"{file}:{registry.short_name(chosen)}"
             if sources.setdefault(name, reference) != reference:
                 raise InputError(f"--measures has two functions called {name}. Rename one")
-            with own.loaded(reference):  # a fault in the file is told once, and not for every recording
-                fingerprints[name] = own.code_of(reference).fingerprint
+            fingerprints[name] = own.code_of(reference).fingerprint
+            with own.loaded(reference):
+                pass  # a fault in the file is told once, and not for every recording
 
     hub_name = settings.encoder
     if EMBEDDING in settings.measures:
