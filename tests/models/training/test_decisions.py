@@ -169,8 +169,8 @@ def test_the_voice_adds_to_the_covariates_only_what_it_knows(voice, task):
     gains = []
     for seed in range(6):
         train = cohort(80, seed, voice, task)
-        voice = trainer.fit(recipe, train, seed)
-        scores, _ = with_covariates(recipe, voice, train, test, voice.pipeline.scores(test.X), seed)
+        first = trainer.fit(recipe, train, seed)
+        scores, _ = with_covariates(recipe, first, train, test, first.pipeline.scores(test.X), seed)
         alone = fit(replace(train, X=train.covariates.values), "covariates").pipeline.scores(test.covariates.values)
         gains.append(merit(scores, test.target) - merit(alone, test.target))
     if voice == "real":
