@@ -13,6 +13,7 @@ from pdx.core.arrays import Array
 from pdx.core.spec import Settings
 from pdx.core.targets import Target
 from pdx.models.base import Model
+from pdx.models.elm.kernels import scale_gamma
 from pdx.models.elm.ridge import RidgeModel
 from pdx.models.preparation import Preparation, explaining_failures, standardised
 from pdx.models.sample import Sample
@@ -70,7 +71,7 @@ def _with_precomputed_kernel(svm: Model, train: Sample, X: Array) -> tuple[Model
     """The same SVM, and the rows' kernels with the training rows in place of their features."""
     from sklearn.metrics.pairwise import rbf_kernel
 
-    gamma = 1 / (train.X.shape[1] * train.X.var() or 1)  # scikit-learn's default, "scale"
+    gamma = scale_gamma(train.X)
     among_training_rows = rbf_kernel(train.X, gamma=gamma)
     return svm.varied({"kernel": "precomputed"}), replace(train, X=among_training_rows), rbf_kernel(X, train.X, gamma)
 

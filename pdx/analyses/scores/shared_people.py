@@ -157,7 +157,7 @@ def may_be_strangers(models: list[ModelResults]) -> bool:
         return False
     folders = {model.results.folder for model in models}
     tables = {model.scenario.data.sha256 for model in models}
-    if len(folders) == 1 or len(tables) == 1 or _share_a_measure([model.results for model in models]):
+    if len(folders) == 1 or len(tables) == 1 or _share_a_measure({model.results for model in models}):
         return False
     for model in models:
         if "predictions" in model.results.manifest.tables:  # a digest has none
@@ -165,7 +165,7 @@ def may_be_strangers(models: list[ModelResults]) -> bool:
     return True
 
 
-def _share_a_measure(runs: list[Results]) -> bool:
+def _share_a_measure(runs: set[Results]) -> bool:
     """Whether some feature has the very same effect in all, which it would not have in other people."""
     if not all("effects" in run.manifest.tables for run in runs):
         return False

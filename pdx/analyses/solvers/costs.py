@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,7 @@ class CostRatio:
                 return one
         return None
 
-    @property
+    @cached_property
     def cut_short(self) -> ModelResults | None:
         """One that the default limit stopped, in some fit, before it had spent what the other needed.
 

@@ -14,6 +14,7 @@ from pdx.models.base import Model, register
 from pdx.models.classic.squared_hinge import minimise
 from pdx.models.description import ModelFacts
 from pdx.models.elm.kernel import centre_order
+from pdx.models.elm.kernels import scale_gamma
 from pdx.models.elm.layers import KernelLayer, Network
 from pdx.models.fit import Learnt
 from pdx.models.sample import Sample
@@ -59,9 +60,7 @@ class BoundedSVM(Model):
     def learn(self, sample: Sample, seed: int) -> Learnt:
         X = sample.X
         centres = X[centre_order(sample, seed)[: self.centres]]
-        total_variance = X.shape[1] * float(X.var())
-        gamma = 1 / (total_variance or 1.0)  # scikit-learn's `scale`
-        layer = KernelLayer(centres, "gaussian", {"gamma": gamma})
+        layer = KernelLayer(centres, "gaussian", {"gamma": scale_gamma(X)})
 
         targets = sample.target.encoded()
         if sample.target.task == "regression":

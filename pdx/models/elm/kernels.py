@@ -71,6 +71,12 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and isfinite(value)
 
 
+def scale_gamma(X: Array) -> float:
+    """The Gaussian kernel's gamma that scikit-learn calls `scale`, and gives its SVMs by default."""
+    total_variance = X.shape[1] * float(X.var())
+    return 1 / (total_variance or 1.0)
+
+
 def squared_distances(U: Array, V: Array) -> Array:
     middle = V.mean(axis=0)  # far from the origin, the expansion below would cancel
     U = U - middle
